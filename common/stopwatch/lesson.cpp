@@ -1,0 +1,142 @@
+#include "lesson.hpp"
+
+#include "frame/formats.hpp"
+#include "frame/layout.hpp"
+#include "frame/open_device.hpp"
+#include "frame/options.hpp"
+#include "frame/result_file.hpp"
+
+namespace stopwatch {
+namespace {
+
+std::string machine_text(const Results& results) {
+  const std::string build =
+      concat("CUDA ", results.cuda_version, ". ", results.debug_build ? warning::debug_build : "");
+  if (!results.device)
+    return concat("No usable GPU: ", results.no_gpu_cause, ". Built with ", build);
+  return concat(results.device->name, ", peak ", fixed(results.device->peak_gbps, 0), " GB/s, L2 ",
+                bytes_text(results.device->l2_bytes), ", ", build);
+}
+
+std::string first_fault(const Results& results) {
+  for (const Table& table : results.tables) {
+    for (const Row& row : table.rows) {
+      if (row.correct == false) return concat("wrong result in '", row.name, "': ", row.fault);
+    }
+  }
+  return "";
+}
+
+void run_and_save(const About& about, const Options& options,
+                  const std::function<void(Lesson&)>& teach) {
+  const ResultFile json(options.json);
+  const ResultFile csv(options.csv);
+  if (!options.json.empty() && json.path() == csv.path()) {
+    throw UsageError(
+        concat("--json and --csv both write to '", options.csv, "'. Give each its own"));
+  }
+  Lesson lesson(about, options);
+  teach(lesson);
+  lesson.conclude();
+
+  // A failed run replaces no earlier file, and neither is replaced until both are written.
+  const std::string fault = first_fault(lesson.results());
+  if (fault.empty() || !(json.would_replace() || csv.would_replace())) {
+    json.write(to_json(lesson.results()));
+    csv.write(to_csv(lesson.results()));
+    json.commit();
+    csv.commit();
+  }
+  if (!fault.empty()) throw std::runtime_error(fault);
+}
+
+}  // namespace
+
+Lesson::Lesson(const About& about, const Options& options)
+    : options_(options),
+      descriptor_(options.json == "-" || options.csv == "-" ? 2 : 1),
+      colour_(palette_for(descriptor_)),
+      results_{.lesson = about.name,
+               .cuda_version = version_text(CUDART_VERSION),
+               .debug_build = about.debug_build} {
+  try {
+    results_.device = open_device(options.device);
+  } catch (const NoGpu& cause) {
+    if (options.require_gpu) throw;
+    if (options.device != 0) {
+      throw UsageError(concat("--device '", options.device, "': there is no such GPU, as ",
+                              cause.what(), ". Leave the flag out to run the host's part"));
+    }
+    results_.no_gpu_cause = cause.what();
+  }
+  print(colour_.bold + wrap(about.name + ": " + about.question) + colour_.plain +
+        wrap(machine_text(results_)));
+}
+
+Settings Lesson::settings() const {
+  return {
+      .cache = options_.cache, .repeats = options_.repeats, .debug_build = results_.debug_build};
+}
+
+const Device& Lesson::device() const {
+  if (!results_.device) throw std::runtime_error("this needs a GPU, and " + results_.no_gpu_cause);
+  return *results_.device;
+}
+
+bool Lesson::gpu_for(const std::string& part) {
+  if (!has_gpu()) results_.skipped.push_back(part);
+  return has_gpu();
+}
+
+void Lesson::print(const std::string& lines) const {
+  show_progress("");
+  if (!((descriptor_ == 1 ? std::cout : std::cerr) << lines << '\n' << std::flush)) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the output");
+  }
+}
+
+void Lesson::show(const Table& table) {
+  print(table_text(table, has_gpu() ? device().peak_gbps : no_figure, colour_));
+  record(table);
+}
+
+void Lesson::conclude() const {
+  std::string claims;
+  for (const Claim& claim : results_.claims) claims += claim_text(claim, colour_);
+  if (!claims.empty()) print(colour_.bold + "Claims" + colour_.plain + '\n' + claims);
+
+  std::string skipped;
+  for (const std::string& part : results_.skipped) skipped += wrap(part, "  - ");
+  if (skipped.empty()) return;
+  print(colour_.bold + "Skipped for want of a GPU" + colour_.plain + '\n' + skipped +
+        wrap("A recorded run is in lessons/" + results_.lesson + "/README.md."));
+}
+
+int run(const About& about, int argc, const char* const* argv,
+        const std::function<void(Lesson&)>& teach) {
+  const auto fail = [&](int code, std::string message) {
+    std::ranges::replace_if(message, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    show_progress("");
+    std::cerr << about.name << ": " << message << '\n';
+    return code;
+  };
+  try {
+    const Options options = parse_options(about, {argv + 1, argv + argc});
+    if (options.help) {
+      std::cout << help_text(about);
+    } else {
+      run_and_save(about, options, teach);
+    }
+    return 0;
+  } catch (const UsageError& error) {
+    return fail(2, error.what());
+  } catch (const NoGpu& cause) {
+    return fail(3, concat("no usable GPU: ", cause.what()));
+  } catch (const std::bad_alloc&) {
+    return fail(1, "too little host memory for this size");
+  } catch (const std::exception& error) {
+    return fail(1, error.what());
+  }
+}
+
+}  // namespace stopwatch

@@ -1,0 +1,31 @@
+// Numbers and sentences, as a reader sees them.
+#pragma once
+
+#include <cstdint>
+#include <sstream>
+#include <string>
+
+namespace stopwatch {
+
+inline constexpr std::size_t line_width = 100;
+
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+// A value that was not measured is NaN, and shows as a dash.
+std::string fixed(double value, int decimals);
+
+std::string three_digits(double value);
+
+std::string time_text(double us);
+
+std::string bytes_text(std::uint64_t bytes);
+
+// Breaks `text` into lines, the first behind `lead` and the others indented as far.
+std::string wrap(const std::string& text, const std::string& lead = "");
+
+}  // namespace stopwatch

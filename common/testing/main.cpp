@@ -1,0 +1,50 @@
+// main() for every check program: doctest's own, with exit code 77 if a case was skipped.
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <doctest/doctest.h>
+
+#include <iostream>
+
+#include "skipping.hpp"
+#include "stopwatch/frame/open_device.hpp"
+
+namespace {
+
+bool ran_a_case = false;
+bool skipped_a_case = false;
+
+// The console's report, which also notes whether any case matched the filter.
+struct NotingReporter : doctest::ConsoleReporter {
+  using ConsoleReporter::ConsoleReporter;
+  void test_case_start(const doctest::TestCaseData& data) override {
+    ran_a_case = true;
+    ConsoleReporter::test_case_start(data);
+  }
+};
+REGISTER_REPORTER("noting", 1, NotingReporter);
+
+}  // namespace
+
+bool testing::can_run(std::size_t device_bytes) {
+  try {
+    stopwatch::open_device(0);
+    if (stopwatch::free_device_bytes() >= device_bytes) return true;
+    std::cout << "Skipped: checks that need " << stopwatch::bytes_text(device_bytes)
+              << " of free GPU memory.\n";
+  } catch (const stopwatch::NoGpu& cause) {
+    std::cout << "Skipped: checks that need a GPU, because " << cause.what() << ".\n";
+  }
+  skipped_a_case = true;
+  return false;
+}
+
+int main(int argc, char** argv) {
+  doctest::Context context;
+  context.addFilter("reporters", "noting");
+  context.applyCommandLine(argc, argv);
+  if (context.run() != 0) return 1;
+  if (!ran_a_case && !context.shouldExit()) {
+    std::cout << "No case has that name.\n";
+    return 1;
+  }
+  return skipped_a_case ? 77 : 0;
+}

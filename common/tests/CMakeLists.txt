@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
+add_checks(helper SOURCES ${sources})
+
+add_script_check(helper "doctest is taken from the first source that has it"
+  ${CMAKE_CURRENT_SOURCE_DIR}/get_doctest.cmake)
+
+set(name "helper: measure does not hang when launches block")
+add_test(NAME ${name} COMMAND helper-measure "--test-case=a callable that waits*")
+set_tests_properties(${name} PROPERTIES
+  ENVIRONMENT CUDA_LAUNCH_BLOCKING=1 SKIP_RETURN_CODE 77 FIXTURES_REQUIRED helper TIMEOUT 60)

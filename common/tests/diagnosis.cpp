@@ -1,0 +1,112 @@
+// The helper's judgements: warnings, causes, and the cost of an access.
+#include <doctest/doctest.h>
+
+#include "stopwatch/access.hpp"
+#include "stopwatch/frame/open_device.hpp"
+
+using namespace stopwatch;
+using doctest::Contains;
+
+namespace {
+
+const Device card{.peak_gbps = 1000, .l2_bytes = 50 << 20};
+
+// 800 GB/s, far above the cache and the floor.
+Measurement sound() {
+  return {.time = {.samples = 20, .median_us = 1000, .spread_percent = 1},
+          .work = {.bytes_read = 800'000'000},
+          .floor_us = 3,
+          .clock_mhz = 1900};
+}
+
+std::vector<std::string> only(const char* warning) { return {warning}; }
+
+std::vector<std::size_t> lanes(std::size_t first, std::size_t gap) {
+  std::vector<std::size_t> elements(warp_lanes);
+  for (std::size_t lane = 0; lane < elements.size(); ++lane) elements[lane] = first + lane * gap;
+  return elements;
+}
+
+}  // namespace
+
+TEST_CASE("each warning has its own cause") {
+  Measurement result = sound();
+  Conditions conditions{.fastest_clock_mhz = 1980};
+  std::vector<std::string> expected;
+  SUBCASE("none") {}
+  SUBCASE("above peak") {
+    result.work.bytes_written = 300'000'000;
+    expected = only(warning::above_peak);
+  }
+  SUBCASE("a 16 MiB fill") {
+    result.work = {.bytes_written = 16 << 20};
+    expected = only(warning::fits_in_cache);
+  }
+  SUBCASE("many passes over 4 MiB") {
+    result.work.footprint = 4 << 20;
+    expected = only(warning::fits_in_cache);
+  }
+  SUBCASE("debug build") {
+    conditions.debug_build = true;
+    expected = only(warning::debug_build);
+  }
+  SUBCASE("noisy") {
+    result.time.spread_percent = 6;
+    expected = only(warning::noisy);
+  }
+  SUBCASE("clocks dropped") {
+    result.clock_mhz = 1700;
+    expected = only(warning::clocks_dropped);
+  }
+  SUBCASE("near the floor") {
+    result.time.median_us = 14;
+    result.work = {};
+    expected = only(warning::near_floor);
+  }
+  SUBCASE("the host was late") {
+    conditions.host_was_late = true;
+    expected = only(warning::host_in_reading);
+  }
+  CHECK(warnings_for(result, card, conditions) == expected);
+}
+
+TEST_CASE("no driver, an old driver and no card are told apart") {
+  const auto cause = [](cudaError_t status, int driver) {
+    return doctest::String(no_gpu_cause(status, driver).c_str());
+  };
+  CHECK(cause(cudaErrorInsufficientDriver, 0) == Contains("no NVIDIA driver"));
+  CHECK(cause(cudaErrorInsufficientDriver, 11'080) == Contains("too old: it serves CUDA 11.8"));
+  CHECK(cause(cudaErrorNoDevice, 13'000) == Contains("no card"));
+}
+
+TEST_CASE("a CUDA error comes with its place, its name and its remedy") {
+  CHECK_NOTHROW(CUDA_CHECK(cudaSuccess));
+  CHECK_THROWS_WITH_AS(CUDA_CHECK(cudaErrorNotReady), Contains("diagnosis.cpp:"), CudaError);
+  CHECK_THROWS_WITH(CUDA_CHECK(cudaErrorNoKernelImageForDevice), Contains("ARCHITECTURES=native"));
+  CHECK_THROWS_WITH(CUDA_CHECK(cudaErrorUnsupportedPtxVersion), Contains("newer than the driver"));
+  CHECK_THROWS_WITH(CUDA_CHECK(cudaErrorMisalignedAddress), Contains("lesson 07"));
+}
+
+TEST_CASE("a count of blocks rounds up, and never wraps") {
+  CHECK(blocks_for(10'240'000, 1024) == 10'000);
+  CHECK(blocks_for(10'240'001, 1024) == 10'001);
+  CHECK_THROWS(blocks_for(max_elements, 256));
+}
+
+TEST_CASE("more host memory than there is gets a message") {
+  CHECK_NOTHROW(require_host_memory(1 << 20));
+#ifdef __linux__
+  CHECK_THROWS_WITH(require_host_memory(max_elements << 10), Contains("too little host memory"));
+#endif
+}
+
+TEST_CASE("sectors and bank conflicts follow from the addresses") {
+  CHECK(sectors_touched(lanes(0, 1), 1) == 1);
+  CHECK(sectors_touched(lanes(0, 1), 4) == 4);
+  CHECK(sectors_touched(lanes(1, 1), 4) == 5);
+  CHECK(sectors_touched(lanes(0, 8192), 4) == 32);
+  CHECK(bank_conflict_degree(lanes(0, 32)) == 32);
+  CHECK(bank_conflict_degree(lanes(0, 33)) == 1);
+  CHECK(bank_conflict_degree(lanes(0, 34)) == 2);
+  CHECK(bank_conflict_degree(lanes(5, 0)) == 1);
+}

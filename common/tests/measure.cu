@@ -1,0 +1,121 @@
+// measure() and the verifiers. Times are only held against work of known length, from below.
+#include <algorithm>
+
+#include "testing/testing.cuh"
+
+using namespace stopwatch;
+
+namespace {
+
+using Floats = Random<float>;
+
+bool warns(const Measurement& result, const char* warning) {
+  return std::ranges::count(result.warnings, warning) == 1;
+}
+
+void overwrite(float* at, float value) {
+  CUDA_CHECK(cudaMemcpy(at, &value, sizeof value, cudaMemcpyHostToDevice));
+}
+
+}  // namespace
+
+TEST_CASE("random values are seeded, and cover their range") {
+  const auto chars = testing::random_values<std::int8_t>(10'000, 1);
+  CHECK(chars != testing::random_values<std::int8_t>(10'000, 2));
+  for (int value = -128; value < 128; ++value) CHECK(std::ranges::count(chars, value) > 10);
+  const auto [least, most] = std::ranges::minmax(testing::random_values<float>(10'000, 1));
+  CHECK((least >= -1 && least < -0.99 && most > 0.99 && most < 1));
+  CHECK(Floats{}(5) != Floats{}(5 + (std::size_t{1} << 32)));
+}
+
+TEST_CASE("on the host, stale output gets no figure and right output gets its samples") {
+  std::vector<float> out = testing::random_values<float>(100, 1);
+  const Check check = matches_on_host(std::span(out), Floats{});
+  const Measurement stale = measure_on_host([] {}, {}, {}, check);
+  CHECK(stale.correct == false);
+  CHECK(stale.time.samples == 0);
+
+  const Launch write = [&] {
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = Floats{}(i);
+    keep_busy(100);
+  };
+  const Measurement fresh = measure_on_host(write, {}, {.repeats = 7}, check);
+  CHECK(fresh.correct == true);
+  CHECK(fresh.time.samples == 7);
+  CHECK(fresh.time.min_us > 99);
+}
+
+TEST_CASE("measure takes in all of a kernel, on any stream, warm or cold") {
+  NEEDS_GPU();
+  const Stream own(cudaStreamNonBlocking);
+  for (cudaStream_t stream : {cudaStream_t{}, cudaStream_t{own}}) {
+    for (const Cache cache : {Cache::cold, Cache::warm}) {
+      const Measurement result =
+          measure([&] { spin<<<1, 1, 0, stream>>>(500); }, {.bytes_read = 1000},
+                  {.cache = cache, .repeats = 3, .stream = stream});
+      CHECK(result.time.samples == 3);
+      CHECK(result.time.min_us > 495);
+      CHECK(result.gbps() == doctest::Approx(1 / result.time.median_us));
+      CHECK(result.floor_us > 0);
+      CHECK(result.clock_mhz > 0);
+      CHECK(result.cache == cache);
+      CHECK(warns(result, warning::fits_in_cache));
+    }
+  }
+}
+
+TEST_CASE("a callable that waits is timed, flagged, and does not hang") {
+  NEEDS_GPU();
+  const Launch waits = [] {
+    spin<<<1, 1>>>(100);
+    finish_launches();
+  };
+  const Measurement result = measure(waits, {}, {.cache = Cache::warm});
+  CHECK(result.time.samples >= 5);
+  CHECK(result.time.min_us > 98);
+  CHECK(warns(result, warning::host_in_reading));
+}
+
+TEST_CASE("the yardstick moves the bytes that it is asked to") {
+  NEEDS_GPU();
+  const Measurement copy = measure_memcpy(10'000, {.cache = Cache::warm, .repeats = 1});
+  CHECK(copy.correct == true);
+  CHECK(copy.work.bytes_read == 5000);
+  CHECK(copy.work.bytes_written == 5000);
+}
+
+TEST_CASE("matches finds stale output, a wrong last element and NaN") {
+  NEEDS_GPU();
+  const DeviceArray<float> out(600'011);
+  const Check check = matches(out.span(), Floats{});
+  const auto right_but = [&](std::size_t index, float value) {
+    return check([&] {
+      fill(out.span(), Floats{});
+      overwrite(out.data() + index, value);
+    });
+  };
+  CHECK(right_but(0, Floats{}(0)) == "");
+  CHECK(check([] {}).starts_with("element 0 is"));
+  CHECK(right_but(600'010, 2).starts_with("element 600010 is 2 and should be"));
+  CHECK(right_but(7, std::numeric_limits<float>::quiet_NaN()).starts_with("element 7 is"));
+}
+
+TEST_CASE("a guarded output shows missing and stray writes") {
+  NEEDS_GPU();
+  const testing::GuardedOutput<float> out(2, 1);
+  overwrite(out.data(), 1);
+  CHECK(out.fault({1, 2}).ends_with("should be 2: it was never written"));
+  overwrite(out.data() + 1, 2);
+  CHECK(out.fault({1, 2}) == "");
+  CHECK(out.fault({1, 3}) == "element 1 is 2 and should be 3");
+  overwrite(out.data() + 2, 0);
+  CHECK(out.fault({1, 2}) == "a write past the end");
+  overwrite(out.data() - 1, 0);
+  CHECK(out.fault({1, 2}) == "a write before the start");
+}
+
+TEST_CASE("more GPU memory than there is gets a message") {
+  NEEDS_GPU();
+  CHECK_THROWS_WITH(DeviceArray<float>(std::size_t{1} << 40),
+                    doctest::Contains("too little GPU memory: this size needs 4 TiB"));
+}

@@ -1,0 +1,15 @@
+// These cases make CUDA calls fail on purpose, so they have a program of their own.
+#include "testing/testing.cuh"
+
+using namespace stopwatch;
+
+TEST_CASE("measure refuses to time a launch that failed, and works afterwards") {
+  NEEDS_GPU();
+  const Settings quick{.cache = Cache::warm, .repeats = 1};
+  const auto time = [&](dim3 blocks, unsigned threads) {
+    return measure([&] { empty_kernel<<<blocks, threads>>>(); }, {}, quick);
+  };
+  CHECK_THROWS_WITH_AS(time(1, 1500), doctest::Contains("1 to 1024 threads"), CudaError);
+  CHECK_THROWS_WITH_AS(time(dim3(1, 65'536), 1), doctest::Contains("65535 blocks"), CudaError);
+  CHECK(time(1, 1024).time.samples == 1);
+}

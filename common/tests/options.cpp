@@ -1,0 +1,61 @@
+#include "stopwatch/frame/options.hpp"
+
+#include <doctest/doctest.h>
+
+using namespace stopwatch;
+using doctest::Contains;
+
+namespace {
+
+const About plain{.name = "plain"};
+const About counting{.name = "counting", .size = "elements", .repeats = true, .cache = true};
+const About shaped{.name = "shaped", .size = "the matrix", .size_is_shape = true};
+
+}  // namespace
+
+TEST_CASE("flags take their value after a space or an equals sign") {
+  const Options options =
+      parse_options(counting, {"--size=16Mi", "--repeats", "1k", "--cache", "Warm", "--device=2",
+                               "--json", "-", "--csv=a=b.csv", "--require-gpu"});
+  CHECK(options.size == 16U << 20);
+  CHECK(options.repeats == 1000U);
+  CHECK(options.cache == Cache::warm);
+  CHECK(options.device == 2);
+  CHECK(options.json == "-");
+  CHECK(options.csv == "a=b.csv");
+  CHECK(options.require_gpu);
+  CHECK(parse_options(counting, {}).cache == Cache::cold);
+  CHECK(parse_options(plain, {"-h"}).help);
+}
+
+TEST_CASE("a shape may arrive as several arguments") {
+  for (const std::vector<std::string>& args : std::vector<std::vector<std::string>>{
+           {"--size", "3", "x", "5"}, {"--size", "3x", "5"}, {"--size=3", "X5", "--require-gpu"}}) {
+    CHECK(parse_options(shaped, args).shape.value_or(Shape{}).text() == "3x5");
+  }
+  CHECK_THROWS_AS(parse_options(shaped, {"--size", "100", "500"}), UsageError);
+}
+
+TEST_CASE("a flag that the lesson would ignore is refused, and is not in its help") {
+  for (const char* flag : {"--size", "--repeats", "--cache"}) {
+    CHECK_THROWS_WITH_AS(parse_options(plain, {flag, "1"}), Contains("is not a flag"), UsageError);
+    CHECK(help_text(plain).find(flag) == std::string::npos);
+    CHECK(help_text(counting).find(flag) != std::string::npos);
+  }
+}
+
+TEST_CASE("bad usage names the flag, the value and what is accepted") {
+  const auto refuses = [](const std::vector<std::string>& args, const char* message) {
+    CHECK_THROWS_WITH_AS(parse_options(counting, args), Contains(message), UsageError);
+  };
+  refuses({"--size", "-5"}, "--size '-5': it is negative. It takes 1 to 2^40");
+  refuses({"--repeats", "100001"}, "--repeats '100001': it is too large. It takes 1 to 100000");
+  refuses({"--cache", "hot"}, "--cache 'hot': there is no such state. It takes cold");
+  refuses({"--device", "-1"}, "--device '-1': it is negative");
+  refuses({"--device", "2^32"}, "--device '2^32': it is too large");
+  refuses({"--json"}, "--json '': the value is missing");
+  refuses({"--json", "--csv", "a"}, "--json '': the value is missing");
+  refuses({"--require-gpu=no"}, "It takes no value");
+  refuses({"--size", "1", "--size", "2"}, "given twice");
+  refuses({"1024"}, "'1024' is not a flag of this lesson. It takes --size --repeats");
+}

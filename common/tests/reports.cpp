@@ -1,0 +1,100 @@
+// Tables, claims and the two file formats.
+#include <doctest/doctest.h>
+
+#include "stopwatch/frame/formats.hpp"
+#include "stopwatch/frame/layout.hpp"
+
+using namespace stopwatch;
+
+namespace {
+
+bool has(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+Table example() {
+  const Work work{.bytes_read = 3'000'000'000, .bytes_written = 3'000'000'000};
+  Table table{.title = "Example", .size = "4x5"};
+  table.add("memcpy",
+            {.time = summarise({2000}), .work = work, .cache = Cache::cold, .correct = true});
+  table
+      .add("slow", {.time = summarise({4000}),
+                    .work = work,
+                    .cache = Cache::cold,
+                    .warnings = {"Mind this."}})
+      .with("sectors", 4.5);
+  table.add("broken", {.work = work, .correct = false, .fault = "element 3"});
+  return table;
+}
+
+}  // namespace
+
+TEST_CASE("times and sizes keep three digits across their units") {
+  CHECK(time_text(0.032) == "32.0 ns");
+  CHECK(time_text(9.996) == "10.0 us");
+  CHECK(time_text(999.6) == "1.00 ms");
+  CHECK(time_text(50e6) == "50.0 s");
+  CHECK(time_text(no_figure) == "-");
+  CHECK(bytes_text(1023) == "1023 bytes");
+  CHECK(bytes_text(std::uint64_t{3} << 29) == "1.50 GiB");
+}
+
+TEST_CASE("a table shows rates beside memcpy and the peak, and no figure for a wrong row") {
+  CHECK(table_text(example(), 4000) ==
+        "Example (size 4x5, cache cold)\n"
+        "             time  GB/s  memcpy   peak  sectors         (rate)\n"
+        "  memcpy  2.00 ms  3000  100.0%  75.0%                  ##############################\n"
+        "  slow    4.00 ms  1500   50.0%  37.5%      4.5         ############### [1]\n"
+        "  broken                                         WRONG   [2]\n"
+        "  [1] Mind this.\n"
+        "  [2] Wrong output, so no figure: element 3\n");
+}
+
+TEST_CASE("bars give way so that a table fits 100 columns") {
+  Table table = example();
+  table.rows[1].name = std::string(35, 'n');
+  std::istringstream lines(table_text(table, 4000));
+  for (std::string line; std::getline(lines, line);) CHECK(line.size() <= 100);
+}
+
+TEST_CASE("a claim follows the figures, and never holds of a wrong row") {
+  const Table table = example();
+  CHECK(table.speedup("memcpy", "slow") == 2);
+  CHECK(table.goal("slow", 50, "memcpy").held);
+  CHECK_FALSE(table.goal("slow", 51, "memcpy").held);
+  CHECK_FALSE(table.goal("broken", 1, "memcpy").held);
+  CHECK_THROWS_WITH(table["fast"], "'Example' has no row 'fast'");
+  CHECK(claim_text({"It is.", true, "2x", "Heat."}) == "  held      It is.\n            2x\n");
+  CHECK(has(claim_text({"It is.", false, "2x", "Heat."}),
+            "NOT HELD  It is.\n            2x\n            Likely reason: Heat."));
+}
+
+TEST_CASE("JSON holds the documented fields, and leaves out those that do not apply") {
+  Results results{
+      .lesson = "00-test", .cuda_version = "13.0", .tables = {example()}, .skipped = {"a part"}};
+  const std::string json = to_json(results);
+  CHECK(has(json, "{\"format\": 1,\n \"lesson\": \"00-test\",\n \"device\": null,"));
+  CHECK(has(json, R"("build": {"cuda": "13.0", "debug": false})"));
+  CHECK(has(
+      json,
+      R"({"table": "Example", "name": "memcpy", "size": "4x5", "cache": "cold", "samples": 1, "median_us": 2000, )"));
+  CHECK(has(json, R"("bytes": 6000000000, "gbps": 3000, "correct": true, "warnings": []})"));
+  CHECK(has(json, R"("details": {"sectors": 4.5}, "warnings": ["Mind this."]})"));
+  CHECK(has(json, R"("name": "broken", "size": "4x5", "bytes": 6000000000, "correct": false, )"));
+  CHECK(has(json, "\"claims\": [],\n \"skipped\": [\n  \"a part\"]}\n"));
+  results.device = Device{.name = "Card", .l2_bytes = 64};
+  CHECK(has(to_json(results), R"("device": {"name": "Card", "l2_bytes": 64})"));
+}
+
+TEST_CASE("text stays text in JSON and in CSV") {
+  Table table{.title = "=1+1"};
+  table.add("a \"b\", c\\d\n\303\227").note = "-5";
+  const Results results{.lesson = "00-test", .tables = {table}};
+  CHECK(has(to_json(results),
+            "\"table\": \"=1+1\", \"name\": \"a \\\"b\\\", c\\\\d\\u000a\303\227\""));
+  CHECK(to_csv(results) ==
+        "lesson,device,table,name,size,cache,samples,median_us,spread_percent,min_us,mean_us,floor_"
+        "us,"
+        "clock_mhz,bytes,gbps,operations,gflops,correct,fault,note,details,warnings\n"
+        "\"00-test\",,\"'=1+1\",\"a \"\"b\"\", c\\d\n\303\227\",,,,,,,,,,,,,,,,\"'-5\",,\n");
+}

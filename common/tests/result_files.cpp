@@ -1,0 +1,140 @@
+// Whole runs of a small lesson, and what they do to files.
+#include <doctest/doctest.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <random>
+
+#include "stopwatch/lesson.hpp"
+
+using namespace stopwatch;
+namespace fs = std::filesystem;
+
+namespace {
+
+void right(Lesson& lesson) {
+  Table table{.title = "Table"};
+  table.add("row", summarise({1}));
+  lesson.show(table);
+  lesson.claim({.text = "A claim that fails is no error.", .held = false});
+}
+
+void wrong(Lesson& lesson) {
+  Table table{.title = "Table"};
+  table.add("row", {.correct = false, .fault = "element 3"});
+  lesson.show(table);
+}
+
+// An empty folder, but for one earlier result.
+struct Folder {
+  Folder() {
+    fs::create_directory(root);
+    std::ofstream(earlier) << "earlier";
+  }
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+  ~Folder() {
+    std::error_code ignored;
+    fs::remove_all(root, ignored);
+  }
+
+  int run_with(const std::vector<std::string>& args, void (*teach)(Lesson&) = right) {
+    std::vector<const char*> argv = {"test"};
+    for (const std::string& arg : args) argv.push_back(arg.c_str());
+    out.str("");
+    err.str("");
+    auto* const real_out = std::cout.rdbuf(out.rdbuf());
+    auto* const real_err = std::cerr.rdbuf(err.rdbuf());
+    const int code = run({.name = "test"}, static_cast<int>(argv.size()), argv.data(), teach);
+    std::cout.rdbuf(real_out);
+    std::cerr.rdbuf(real_err);
+    return code;
+  }
+
+  [[nodiscard]] std::string path(const std::string& name) const { return (root / name).string(); }
+  static std::string text_of(const std::string& file) {
+    return concat(std::ifstream(file).rdbuf());
+  }
+  [[nodiscard]] bool untouched() const {
+    return text_of(earlier) == "earlier" && std::distance(fs::directory_iterator(root), {}) == 1;
+  }
+
+  fs::path root = fs::temp_directory_path() / concat("stopwatch test ", std::random_device{}());
+  std::string earlier = path("earlier.json");
+  std::ostringstream out, err;
+};
+
+}  // namespace
+
+TEST_CASE("a good run replaces the files") {
+  Folder folder;
+  CHECK(folder.run_with({"--json", folder.earlier, "--csv", folder.path("new.csv")}) == 0);
+  CHECK(Folder::text_of(folder.earlier).starts_with("{\"format\": 1"));
+  CHECK(Folder::text_of(folder.path("new.csv")).starts_with("lesson,device,"));
+  CHECK(folder.out.str().find("NOT HELD") != std::string::npos);
+}
+
+TEST_CASE("with a dash, standard output holds the file alone") {
+  Folder folder;
+  CHECK(folder.run_with({"--json", "-"}) == 0);
+  CHECK(folder.out.str().starts_with("{\"format\": 1"));
+  CHECK(folder.out.str().ends_with("}\n"));
+  CHECK(folder.err.str().find("Table") != std::string::npos);
+}
+
+TEST_CASE("a failed run leaves an earlier file as it was") {
+  Folder folder;
+  CHECK(folder.run_with({"--json", folder.earlier}, wrong) == 1);
+  CHECK(folder.err.str() == "test: wrong result in 'row': element 3\n");
+  CHECK(folder.run_with({"--json", folder.earlier}, [](Lesson&) { throw std::bad_alloc(); }) == 1);
+  CHECK(folder.run_with({"--json", folder.earlier, "--bad\nflag"}) == 2);
+  CHECK(folder.err.str().find('\n') == folder.err.str().size() - 1);
+  CHECK(folder.untouched());
+}
+
+TEST_CASE("a wrong result is recorded where that replaces nothing") {
+  Folder folder;
+  CHECK(folder.run_with({"--json", folder.path("new.json")}, wrong) == 1);
+  CHECK(Folder::text_of(folder.path("new.json")).find("\"correct\": false") != std::string::npos);
+}
+
+TEST_CASE("a path that cannot be written is refused before the run") {
+  Folder folder;
+  for (const std::string& bad :
+       {folder.path("absent/a.csv"), folder.root.string(), folder.path("absent/"),
+        folder.earlier + "/a.csv", folder.path(std::string(300, 'n'))}) {
+    CAPTURE(bad);
+    CHECK(folder.run_with({"--json", folder.earlier, "--csv", bad}) == 1);
+    CHECK(folder.err.str().starts_with("test: cannot write '" + bad + "': "));
+    CHECK(folder.out.str() == "");
+    CHECK(folder.untouched());
+  }
+}
+
+TEST_CASE("JSON and CSV cannot share a file") {
+  Folder folder;
+  CHECK(folder.run_with({"--json", folder.earlier, "--csv", folder.path("./earlier.json")}) == 2);
+  CHECK(folder.run_with({"--json", "-", "--csv", "-"}) == 2);
+  CHECK(folder.untouched());
+}
+
+#ifdef __linux__
+TEST_CASE("a full disk for one file spares the other") {
+  Folder folder;
+  CHECK(folder.run_with({"--json", folder.earlier, "--csv", "/dev/full"}) == 1);
+  CHECK(folder.err.str() == "test: cannot write '/dev/full': No space left on device\n");
+  CHECK(folder.untouched());
+}
+
+TEST_CASE("a link stays a link, and a file keeps its permissions") {
+  Folder folder;
+  const fs::perms mine = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(folder.earlier, mine);
+  fs::create_symlink("earlier.json", folder.path("link"));
+  CHECK(folder.run_with({"--json", folder.path("link")}) == 0);
+  CHECK(fs::is_symlink(folder.path("link")));
+  CHECK(Folder::text_of(folder.earlier).starts_with("{"));
+  CHECK(fs::status(folder.earlier).permissions() == mine);
+}
+#endif
