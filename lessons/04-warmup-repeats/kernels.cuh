@@ -1,0 +1,41 @@
+// Lesson 04's kernels. main.cu compiles this file optimised and debug_build.cu compiles it with -G;
+// `static` gives each its own copy.
+#pragma once
+
+#include <cstddef>
+
+constexpr unsigned block_threads = 256;
+constexpr unsigned fold_rows = 16;
+
+inline unsigned blocks_over(std::size_t count) {
+  return static_cast<unsigned>((count + block_threads - 1) / block_threads);
+}
+
+__host__ __device__ inline std::size_t fold_width(std::size_t n) {
+  return (n + fold_rows - 1) / fold_rows;
+}
+
+// Sees the input as 16 rows and sums each column: much reading, and little else.
+// Without the store, nothing depends on the loads.
+template <bool Store>
+static __global__ void fold(const unsigned* in, unsigned* sums, std::size_t n) {
+  const std::size_t width = fold_width(n);
+  const std::size_t column = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (column >= width) return;
+  unsigned sum = 0;
+  for (unsigned row = 0; row < fold_rows; ++row) {
+    const std::size_t i = row * width + column;
+    sum += i < n ? in[i] : 0;
+  }
+  if (Store) sums[column] = sum;
+}
+
+// The kernel ignores blockIdx.y, so each of the `passes` does the same work on the same bytes.
+template <bool Store = true>
+static void launch_fold(const unsigned* in, unsigned* sums, std::size_t n, unsigned passes = 1) {
+  fold<Store><<<dim3(blocks_over(fold_width(n)), passes), block_threads>>>(in, sums, n);
+}
+
+// launch_fold as debug_build.cu compiles it, and whether that file really had -G.
+void launch_debug_fold(const unsigned* in, unsigned* sums, std::size_t n);
+bool debug_fold_has_g();
