@@ -1,0 +1,28 @@
+// Lesson 08's speed goals, as ratios within one run.
+#include "kernels.cuh"
+#include "with_cublas.cuh"
+#include "workload.cuh"
+
+using namespace stopwatch;
+
+void bench(Lesson& lesson) {
+  if (!lesson.gpu_for("transpose: tuned against memcpy and cublas")) return;
+  const Shape shape = lesson.options().shape.value_or(Shape{.rows = 8192, .cols = 8192});
+  Table table{.title = "Transpose", .size = shape.text()};
+  table.add("memcpy", measure_memcpy(work_of(shape).bytes(), lesson.settings()));
+  const Workload workload(shape);
+  table.add("cublas", workload.measure(Cublas(), lesson.settings()));
+  table.add("tuned", workload.measure(launch_tuned, lesson.settings()));
+  lesson.show(table);
+  lesson.claim(table.goal("tuned", 96, "memcpy"));
+  lesson.claim(table.goal("tuned", 100, "cublas"));
+}
+
+int main(int argc, char** argv) {
+  return run({.name = "08-transpose",
+              .question = "Does it reach its speed goals?",
+              .size = "the matrix",
+              .size_is_shape = true,
+              .repeats = true},
+             argc, argv, bench);
+}
