@@ -8,7 +8,11 @@ foreach(program IN LISTS PROGRAMS)
     if(program MATCHES "misuse[^/]*$") # These cases make CUDA calls fail, to test the error.
       list(APPEND flags --report-api-errors no)
     endif()
+    set(cases --minimal)
+    if(tool STREQUAL racecheck) # It looks within a block, so more blocks only make it slower.
+      list(APPEND cases "--test-case-exclude=*beyond 2^31*")
+    endif()
     message(STATUS "${tool}: ${program}")
-    execute_process(COMMAND ${sanitizer} ${flags} ${program} --minimal COMMAND_ERROR_IS_FATAL ANY)
+    execute_process(COMMAND ${sanitizer} ${flags} ${program} ${cases} COMMAND_ERROR_IS_FATAL ANY)
   endforeach()
 endforeach()

@@ -106,14 +106,13 @@ __global__ void tuned(const std::int8_t* in, float* out, std::size_t n, std::siz
 
 inline void launch_tuned(const std::int8_t* in, float* out, std::size_t n) {
   if (n == 0) return;
-  constexpr std::size_t threads = 512;
   // 16 bytes would make the stores legal. 128 also keeps each warp's on whole cache lines.
   const std::size_t bytes_to_boundary = (128 - reinterpret_cast<std::uintptr_t>(out) % 128) % 128;
   const std::size_t head = std::min(n, bytes_to_boundary / sizeof(float));
   if (reinterpret_cast<std::uintptr_t>(in + head) % 4 == 0) {
-    tuned<true><<<blocks_for(n, 4 * threads), threads>>>(in, out, n, head);
+    tuned<true><<<blocks_for(n, 4 * block_threads), block_threads>>>(in, out, n, head);
   } else {
-    tuned<false><<<blocks_for(n, 4 * threads), threads>>>(in, out, n, head);
+    tuned<false><<<blocks_for(n, 4 * block_threads), block_threads>>>(in, out, n, head);
   }
 }
 

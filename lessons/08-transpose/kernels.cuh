@@ -67,7 +67,6 @@ __global__ void through_shared(const float* __restrict__ in, float* __restrict__
 }
 
 constexpr unsigned big_tile = 64;
-constexpr unsigned big_block_rows = 8;
 
 // The padded kernel with more bytes in flight: a larger tile, and all of a thread's loads issued
 // before it uses one. Blocks are numbered down the input's columns, which is along the output's
@@ -75,23 +74,24 @@ constexpr unsigned big_block_rows = 8;
 __global__ void tuned(const float* __restrict__ in, float* __restrict__ out, Shape shape) {
   __shared__ float staged[big_tile][big_tile + 1];
   const auto tiles_down = static_cast<unsigned>((shape.rows + big_tile - 1) / big_tile);
-  const Corner corner{std::size_t{blockIdx.x % tiles_down} * big_tile,
-                      std::size_t{blockIdx.x / tiles_down} * big_tile};
-  constexpr unsigned loads = big_tile / big_block_rows;
-  const unsigned x = threadIdx.x;
+  const std::size_t row = std::size_t{blockIdx.x % tiles_down} * big_tile;
+  const std::size_t col = std::size_t{blockIdx.x / tiles_down} * big_tile;
 
-  float held[loads] = {};
-  for (unsigned k = 0; k < loads; ++k) {
-    const unsigned y = threadIdx.y + k * big_block_rows;
-    const std::size_t row = corner.row + y, col = corner.col + x;
-    if (row < shape.rows && col < shape.cols) held[k] = in[row * shape.cols + col];
+  // The 64-bit arithmetic is done once. That saves registers, so more blocks fit on the card.
+  const auto height = static_cast<unsigned>(min(shape.rows - row, std::size_t{big_tile}));
+  const auto width = static_cast<unsigned>(min(shape.cols - col, std::size_t{big_tile}));
+  const unsigned x = threadIdx.x, y = threadIdx.y;
+  const std::size_t from = (row + y) * shape.cols + col + x;
+  const std::size_t to = (col + y) * shape.rows + row + x;
+
+  float held[big_tile / block_rows] = {};
+  for (unsigned k = 0; k < big_tile; k += block_rows) {
+    if (y + k < height && x < width) held[k / block_rows] = in[from + k * shape.cols];
   }
-  for (unsigned k = 0; k < loads; ++k) staged[threadIdx.y + k * big_block_rows][x] = held[k];
+  for (unsigned k = 0; k < big_tile; k += block_rows) staged[y + k][x] = held[k / block_rows];
   __syncthreads();
-  for (unsigned k = 0; k < loads; ++k) {
-    const unsigned y = threadIdx.y + k * big_block_rows;
-    const std::size_t row = corner.row + x, col = corner.col + y;
-    if (row < shape.rows && col < shape.cols) out[col * shape.rows + row] = staged[x][y];
+  for (unsigned k = 0; k < big_tile; k += block_rows) {
+    if (x < height && y + k < width) out[to + k * shape.rows] = staged[x][y + k];
   }
 }
 
@@ -109,5 +109,5 @@ void launch_through_shared(const float* in, float* out, Shape shape) {
 }
 
 inline void launch_tuned(const float* in, float* out, Shape shape) {
-  tuned<<<tiles_in(shape, big_tile), dim3(big_tile, big_block_rows)>>>(in, out, shape);
+  tuned<<<tiles_in(shape, big_tile), dim3(big_tile, block_rows)>>>(in, out, shape);
 }
