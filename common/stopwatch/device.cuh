@@ -7,14 +7,11 @@
 namespace stopwatch {
 
 int current_device_index();
-
 int device_attribute(cudaDeviceAttr which);
-
 Device current_device();
 
 std::size_t free_device_bytes();
-
-void require_device_memory(std::uint64_t bytes);
+void require_device_memory(std::uint64_t bytes);  // Throws if less than that is free.
 
 // A working set far above the L2 that is quick to run and leaves room on a small card.
 std::size_t large_working_set_bytes();

@@ -12,8 +12,9 @@ namespace {
 std::string machine_text(const Results& results) {
   const std::string build =
       concat("CUDA ", results.cuda_version, ". ", results.debug_build ? warning::debug_build : "");
-  if (!results.device)
+  if (!results.device) {
     return concat("No usable GPU: ", results.no_gpu_cause, ". Built with ", build);
+  }
   return concat(results.device->name, ", peak ", fixed(results.device->peak_gbps, 0), " GB/s, L2 ",
                 bytes_text(results.device->l2_bytes), ", ", build);
 }

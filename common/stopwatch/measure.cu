@@ -10,8 +10,7 @@ namespace {
 
 using detail::sweep_blocks, detail::sweep_threads, detail::sweep_stride;
 
-// The buffer is all zeros, so the store never happens; the compiler cannot know, and keeps the
-// loads.
+// The store never happens, as the buffer holds zeros. The compiler cannot know, so the loads stay.
 __global__ void read_zeros(uint4* zeros, std::size_t n) {
   unsigned seen = 0;
   for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += sweep_stride) {

@@ -63,7 +63,7 @@ inline constexpr const char* fits_in_cache =
 inline constexpr const char* debug_build =
     "Debug build: it says nothing of the optimised code's speed (lesson 04).";
 inline constexpr const char* noisy =
-    "Noisy: the spread is over 5%. Is something else using the card (lesson 04)?";
+    "Noisy: the spread is over 5%. Is something else using the machine (lesson 04)?";
 inline constexpr const char* clocks_dropped =
     "The GPU's clock dropped by over 5% during the run: heat, or a power limit (lesson 04).";
 inline constexpr const char* near_floor =

@@ -31,6 +31,7 @@ class Array {
   }
   explicit Array(const std::vector<T>& values) : Array(values.size()) {
     CUDA_CHECK(cudaMemcpy(data(), values.data(), bytes(), cudaMemcpyDefault));
+    CUDA_CHECK(cudaStreamSynchronize(nullptr));  // An upload may return before it has arrived.
   }
 
   [[nodiscard]] T* data() const { return data_.get(); }

@@ -19,11 +19,9 @@ std::string concat(const Parts&... parts) {
 // A value that was not measured is NaN, and shows as a dash.
 std::string fixed(double value, int decimals);
 
-std::string three_digits(double value);
-
-std::string time_text(double us);
-
-std::string bytes_text(std::uint64_t bytes);
+std::string three_digits(double value);       // 1.23, 12.3, 123
+std::string time_text(double us);             // 1.23 ms
+std::string bytes_text(std::uint64_t bytes);  // 16 MiB
 
 // Breaks `text` into lines, the first behind `lead` and the others indented as far.
 std::string wrap(const std::string& text, const std::string& lead = "");

@@ -113,8 +113,9 @@ TEST_CASE("property: any text gives a size within the limits or a usage error") 
   int accepted = 0;
   for (int round = 0; round < 50'000; ++round) {
     std::string text;
-    for (auto length = random() % 9; length > 0; --length)
+    for (auto length = random() % 9; length > 0; --length) {
       text += letters[random() % letters.size()];
+    }
     CAPTURE(text);
     try {
       const std::uint64_t count = parse_shape(text).count();

@@ -47,19 +47,25 @@ void time_a_kernel(Lesson& lesson) {
   CUDA_CHECK(cudaSetDeviceFlags(cudaDeviceScheduleAuto));
   lesson.show(table);
 
-  lesson.claim({.text = "Without a wait, a host clock times the launch and not the kernel.",
-                .held = table.us("steady_clock, no wait") < known_us / 10,
-                .evidence = table.versus("steady_clock, no wait", "steady_clock, wait"),
-                .otherwise = "Launches block here: CUDA_LAUNCH_BLOCKING=1, or a profiler."});
-  lesson.claim({.text = "With a wait, steady_clock reads the kernel's length to within 10%.",
-                .held = is_about(table.us("steady_clock, wait"), known_us),
-                .evidence = concat(time_text(table.us("steady_clock, wait")), " for a kernel of ",
-                                   time_text(known_us)),
-                .otherwise = "Another program shares the card."});
-  lesson.claim({.text = "What clock() reads depends on how the thread waits.",
-                .held = table.speedup("clock(), blocking wait", "clock(), spinning wait") > 5,
-                .evidence = table.versus("clock(), blocking wait", "clock(), spinning wait"),
-                .otherwise = "This platform's clock() counts wall time, as MSVC's does."});
+  lesson.claim({
+      .text = "Without a wait, a host clock times the launch and not the kernel.",
+      .held = table.us("steady_clock, no wait") < known_us / 10,
+      .evidence = table.versus("steady_clock, no wait", "steady_clock, wait"),
+      .otherwise = "Launches block here: CUDA_LAUNCH_BLOCKING=1, or a profiler.",
+  });
+  lesson.claim({
+      .text = "With a wait, steady_clock reads the kernel's length to within 10%.",
+      .held = is_about(table.us("steady_clock, wait"), known_us),
+      .evidence = concat(time_text(table.us("steady_clock, wait")), " for a kernel of ",
+                         time_text(known_us)),
+      .otherwise = "Another program shares the card.",
+  });
+  lesson.claim({
+      .text = "What clock() reads depends on how the thread waits.",
+      .held = table.speedup("clock(), blocking wait", "clock(), spinning wait") > 5,
+      .evidence = table.versus("clock(), blocking wait", "clock(), spinning wait"),
+      .otherwise = "This platform's clock() counts wall time, as MSVC's does.",
+  });
 }
 
 void blame_the_next_step(Lesson& lesson) {
@@ -79,11 +85,13 @@ void blame_the_next_step(Lesson& lesson) {
   table.add("straight after the launch", copy_after(launch));
   table.add("after a wait", copy_after(launch_and_wait));
   lesson.show(table);
-  lesson.claim({.text = "The next call that waits is billed for the kernel.",
-                .held = table.us("straight after the launch") > 0.9 * known_us &&
-                        table.us("after a wait") < known_us / 10,
-                .evidence = table.versus("straight after the launch", "after a wait"),
-                .otherwise = "Launches block here, so the kernel had already ended."});
+  lesson.claim({
+      .text = "The next call that waits is billed for the kernel.",
+      .held = table.us("straight after the launch") > 0.9 * known_us &&
+              table.us("after a wait") < known_us / 10,
+      .evidence = table.versus("straight after the launch", "after a wait"),
+      .otherwise = "Launches block here, so the kernel had already ended.",
+  });
 }
 
 void time_a_failed_launch(Lesson& lesson) {
@@ -117,12 +125,12 @@ void time_a_failed_launch(Lesson& lesson) {
   } catch (const CudaError& error) {
     refusal = error.what();
   }
-  lesson.claim(
-      {.text =
-           "A launch of 1,500 threads a block fails, and stopwatch::measure refuses to time it.",
-       .held = !refusal.empty(),
-       .evidence = refusal.empty() ? "It was timed." : refusal,
-       .otherwise = "This card takes blocks of that size."});
+  lesson.claim({
+      .text = "A launch of 1,500 threads a block fails, and stopwatch::measure refuses to time it.",
+      .held = !refusal.empty(),
+      .evidence = refusal.empty() ? "It was timed." : refusal,
+      .otherwise = "This card takes blocks of that size.",
+  });
 }
 
 void time_the_host(Lesson& lesson) {
@@ -145,16 +153,20 @@ void time_the_host(Lesson& lesson) {
 
   const double true_speedup = table.speedup("steady_clock, parallel", "steady_clock, serial");
   const double clock_speedup = table.speedup("clock(), parallel", "clock(), serial");
-  lesson.claim({.text = "clock() does not see a sleep.",
-                .held = table.us("clock(), sleep") < known_us / 10,
-                .evidence = table.versus("clock(), sleep", "steady_clock, sleep"),
-                .otherwise = "This platform's clock() counts wall time, as MSVC's does."});
-  lesson.claim({.text = "clock() adds up busy threads, so it hides a real speed-up.",
-                .held = true_speedup > 1.3 * clock_speedup,
-                .evidence = concat(threads, " threads are ", three_digits(true_speedup),
-                                   "x as fast as one by steady_clock, and ",
-                                   three_digits(clock_speedup), "x by clock()"),
-                .otherwise = "No second core was free, or this clock() counts wall time."});
+  lesson.claim({
+      .text = "clock() does not see a sleep.",
+      .held = table.us("clock(), sleep") < known_us / 10,
+      .evidence = table.versus("clock(), sleep", "steady_clock, sleep"),
+      .otherwise = "This platform's clock() counts wall time, as MSVC's does.",
+  });
+  lesson.claim({
+      .text = "clock() adds up busy threads, so it hides a real speed-up.",
+      .held = true_speedup > 1.3 * clock_speedup,
+      .evidence = concat(threads, " threads are ", three_digits(true_speedup),
+                         "x as fast as one by steady_clock, and ", three_digits(clock_speedup),
+                         "x by clock()"),
+      .otherwise = "No second core was free, or this clock() counts wall time.",
+  });
 }
 
 void mistake_ticks(Lesson& lesson) {
@@ -166,11 +178,13 @@ void mistake_ticks(Lesson& lesson) {
   table.add("ticks as milliseconds", summarise({1e3 * ticks}));
   table.add("ticks / CLOCKS_PER_SEC", summarise({1e6 * ticks / CLOCKS_PER_SEC}));
   lesson.show(table);
-  lesson.claim({.text = "A tick of clock() is not a millisecond.",
-                .held = table.us("ticks as milliseconds") > 10 * known_us,
-                .evidence = concat(fixed(ticks, 0), " ticks in ", time_text(known_us),
-                                   "; CLOCKS_PER_SEC is ", CLOCKS_PER_SEC),
-                .otherwise = "With MSVC it is one, which is how the habit spread."});
+  lesson.claim({
+      .text = "A tick of clock() is not a millisecond.",
+      .held = table.us("ticks as milliseconds") > 10 * known_us,
+      .evidence = concat(fixed(ticks, 0), " ticks in ", time_text(known_us), "; CLOCKS_PER_SEC is ",
+                         CLOCKS_PER_SEC),
+      .otherwise = "With MSVC it is one, which is how the habit spread.",
+  });
 }
 
 void find_resolutions(Lesson& lesson) {
@@ -199,10 +213,12 @@ void count_device_cycles(Lesson& lesson) {
       .with("cycles", counted)
       .with("MHz", std::round(mhz));
   lesson.show(table);
-  lesson.claim({.text = "clock64() times one thread's own stay on the card, not the kernel.",
-                .held = table.speedup("clock64() in one block", "steady_clock, wait") > waves / 2.0,
-                .evidence = table.versus("clock64() in one block", "steady_clock, wait"),
-                .otherwise = "The GPU's clock changed between the count and its conversion."});
+  lesson.claim({
+      .text = "clock64() times one thread's own stay on the card, not the kernel.",
+      .held = table.speedup("clock64() in one block", "steady_clock, wait") > waves / 2.0,
+      .evidence = table.versus("clock64() in one block", "steady_clock, wait"),
+      .otherwise = "The GPU's clock changed between the count and its conversion.",
+  });
 }
 
 void teach(Lesson& lesson) {

@@ -82,10 +82,12 @@ void time_the_phases(Lesson& lesson, const std::vector<int>& a, const std::vecto
   table.add("kernel", summarise(kernel));
   table.add("download", summarise(download));
   lesson.show(table);
-  lesson.claim({.text = "The kernel is under a quarter of what one pair round everything reads.",
-                .held = table.speedup("kernel", "everything") > 4,
-                .evidence = table.versus("kernel", "everything"),
-                .otherwise = "Launches are slow here, as under Windows' display driver."});
+  lesson.claim({
+      .text = "The kernel is under a quarter of what one pair round everything reads.",
+      .held = table.speedup("kernel", "everything") > 4,
+      .evidence = table.versus("kernel", "everything"),
+      .otherwise = "Launches are slow here, as under Windows' display driver.",
+  });
 }
 
 void add_vectors(Lesson& lesson) {
@@ -138,16 +140,19 @@ void find_the_floor(Lesson& lesson) {
   lesson.show(table);
 
   const double less_floor_us = table.us("100 us kernel") - floor_us;
-  lesson.claim({.text = "On an idle GPU, a pair of events also times the host's launch call.",
-                .held = table.us("empty kernel, idle GPU") > floor_us,
-                .evidence = table.versus("empty kernel, idle GPU", "empty kernel"),
-                .otherwise = "The driver sends commands in batches, as it does on Windows."});
-  lesson.claim(
-      {.text = "Events add a fixed floor: take it off, and a 100 us kernel reads within 2 us.",
-       .held = std::abs(less_floor_us - 100) < 2,
-       .evidence = concat(time_text(table.us("100 us kernel")), " less ", time_text(floor_us),
-                          " is ", fixed(less_floor_us, 1), " us"),
-       .otherwise = "Another program shares the card, or launches block."});
+  lesson.claim({
+      .text = "On an idle GPU, a pair of events also times the host's launch call.",
+      .held = table.us("empty kernel, idle GPU") > floor_us,
+      .evidence = table.versus("empty kernel, idle GPU", "empty kernel"),
+      .otherwise = "The driver sends commands in batches, as it does on Windows.",
+  });
+  lesson.claim({
+      .text = "Events add a fixed floor: take it off, and a 100 us kernel reads within 2 us.",
+      .held = std::abs(less_floor_us - 100) < 2,
+      .evidence = concat(time_text(table.us("100 us kernel")), " less ", time_text(floor_us),
+                         " is ", fixed(less_floor_us, 1), " us"),
+      .otherwise = "Another program shares the card, or launches block.",
+  });
 }
 
 void misuse_events(Lesson& lesson) {
@@ -166,17 +171,20 @@ void misuse_events(Lesson& lesson) {
   const cudaError_t elsewhere = provoke("wrong stream", misuse::wrong_stream);
   lesson.show(table);
 
-  lesson.claim(
-      {.text = "Three of the misuses show only in the status of cudaEventElapsedTime.",
-       .held = unrecorded == cudaErrorInvalidResourceHandle && too_soon == cudaErrorNotReady &&
-               disabled == cudaErrorInvalidResourceHandle,
-       .evidence = concat(cudaGetErrorString(unrecorded), "; ", cudaGetErrorString(too_soon), "; ",
-                          cudaGetErrorString(disabled)),
-       .otherwise = "Launches block here, so the kernel ended before it was read."});
-  lesson.claim({.text = "Events on the wrong stream miss the kernel, and report no error at all.",
-                .held = elsewhere == cudaSuccess && table.speedup("wrong stream", "right way") > 10,
-                .evidence = table.versus("wrong stream", "right way"),
-                .otherwise = "Launches block here: CUDA_LAUNCH_BLOCKING=1, or a profiler."});
+  lesson.claim({
+      .text = "Three of the misuses show only in the status of cudaEventElapsedTime.",
+      .held = unrecorded == cudaErrorInvalidResourceHandle && too_soon == cudaErrorNotReady &&
+              disabled == cudaErrorInvalidResourceHandle,
+      .evidence = concat(cudaGetErrorString(unrecorded), "; ", cudaGetErrorString(too_soon), "; ",
+                         cudaGetErrorString(disabled)),
+      .otherwise = "Launches block here, so the kernel ended before it was read.",
+  });
+  lesson.claim({
+      .text = "Events on the wrong stream miss the kernel, and report no error at all.",
+      .held = elsewhere == cudaSuccess && table.speedup("wrong stream", "right way") > 10,
+      .evidence = table.versus("wrong stream", "right way"),
+      .otherwise = "Launches block here: CUDA_LAUNCH_BLOCKING=1, or a profiler.",
+  });
 }
 
 void teach(Lesson& lesson) {

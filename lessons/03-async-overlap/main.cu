@@ -29,10 +29,12 @@ void start_work_wait(Lesson& lesson) {
   table.add("wait between them", sample(lesson.repeats(3), [&] { return both_us(true); }));
   table.add("wait after both", sample(lesson.repeats(3), [&] { return both_us(false); }));
   lesson.show(table);
-  lesson.claim({.text = "Two jobs overlap only if nothing waits between them.",
-                .held = table.speedup("wait after both", "wait between them") > 1.3,
-                .evidence = table.versus("wait after both", "wait between them"),
-                .otherwise = "No core was free to start the thread."});
+  lesson.claim({
+      .text = "Two jobs overlap only if nothing waits between them.",
+      .held = table.speedup("wait after both", "wait between them") > 1.3,
+      .evidence = table.versus("wait after both", "wait between them"),
+      .otherwise = "No core was free to start the thread.",
+  });
 }
 
 struct Timeline {
@@ -116,22 +118,25 @@ void undo_the_overlap(Lesson& lesson) {
     return table.us(name) <
            std::max(kernel_us, host_work_us) + std::min(kernel_us, host_work_us) / 2;
   };
-  lesson.claim(
-      {.text = "With the wait after both jobs, they take as long as the longer one.",
-       .held = overlapped("nothing") && !overlapped("cudaDeviceSynchronize"),
-       .evidence = table.versus("nothing", "cudaDeviceSynchronize"),
-       .otherwise =
-           "Launches block (CUDA_LAUNCH_BLOCKING=1), or the driver held the launch back."});
-  lesson.claim({.text = "cudaMemcpy and cudaFree wait for the kernel, and so undo the overlap.",
-                .held = !overlapped("cudaMemcpy") && !overlapped("cudaMalloc and cudaFree"),
-                .evidence = table.versus("cudaMemcpy", "nothing") + "; " +
-                            table.versus("cudaMalloc and cudaFree", "nothing"),
-                .otherwise = "cudaFree is allowed to wait, but need not."});
-  lesson.claim(
-      {.text = "An async copy back is asynchronous only into pinned memory.",
-       .held = overlapped("cudaMemcpyAsync, pinned") && !overlapped("cudaMemcpyAsync, pageable"),
-       .evidence = table.versus("cudaMemcpyAsync, pinned", "cudaMemcpyAsync, pageable"),
-       .otherwise = "Launches block, or this GPU reaches pageable memory directly."});
+  lesson.claim({
+      .text = "With the wait after both jobs, they take as long as the longer one.",
+      .held = overlapped("nothing") && !overlapped("cudaDeviceSynchronize"),
+      .evidence = table.versus("nothing", "cudaDeviceSynchronize"),
+      .otherwise = "Launches block (CUDA_LAUNCH_BLOCKING=1), or the driver held the launch back.",
+  });
+  lesson.claim({
+      .text = "cudaMemcpy and cudaFree wait for the kernel, and so undo the overlap.",
+      .held = !overlapped("cudaMemcpy") && !overlapped("cudaMalloc and cudaFree"),
+      .evidence = table.versus("cudaMemcpy", "nothing") + "; " +
+                  table.versus("cudaMalloc and cudaFree", "nothing"),
+      .otherwise = "cudaFree is allowed to wait, but need not.",
+  });
+  lesson.claim({
+      .text = "An async copy back is asynchronous only into pinned memory.",
+      .held = overlapped("cudaMemcpyAsync, pinned") && !overlapped("cudaMemcpyAsync, pageable"),
+      .evidence = table.versus("cudaMemcpyAsync, pinned", "cudaMemcpyAsync, pageable"),
+      .otherwise = "Launches block, or this GPU reaches pageable memory directly.",
+  });
 }
 
 void share_the_card(Lesson& lesson) {
@@ -154,11 +159,12 @@ void share_the_card(Lesson& lesson) {
   table.add("default stream between", eight_kernels(cudaStreamDefault, true));
   table.add("the same, non-blocking streams", eight_kernels(cudaStreamNonBlocking, true));
   lesson.show(table);
-  lesson.claim(
-      {.text = "A launch on the default stream makes ordinary streams run one after another.",
-       .held = table.speedup("alone", "default stream between") > 2,
-       .evidence = table.versus("alone", "default stream between"),
-       .otherwise = "It was built with --default-stream per-thread, or launches block."});
+  lesson.claim({
+      .text = "A launch on the default stream makes ordinary streams run one after another.",
+      .held = table.speedup("alone", "default stream between") > 2,
+      .evidence = table.versus("alone", "default stream between"),
+      .otherwise = "It was built with --default-stream per-thread, or launches block.",
+  });
 }
 
 // The input and the output of the chunked job, in one kind of host memory.
@@ -184,11 +190,12 @@ void hold_the_host(Lesson& lesson, std::span<const HostData> kinds, std::uint32_
               }));
   }
   lesson.show(table);
-  lesson.claim(
-      {.text = "A large async upload from pageable memory holds the host; a pinned one does not.",
-       .held = table.speedup("pinned", "pageable") > 10,
-       .evidence = table.versus("pinned", "pageable"),
-       .otherwise = "The copy is small enough for the driver to stage at once."});
+  lesson.claim({
+      .text = "A large async upload from pageable memory holds the host; a pinned one does not.",
+      .held = table.speedup("pinned", "pageable") > 10,
+      .evidence = table.versus("pinned", "pageable"),
+      .otherwise = "The copy is small enough for the driver to stage at once.",
+  });
 }
 
 void time_each_stage(Lesson& lesson, const HostData& host, std::uint32_t* on_gpu) {
@@ -232,16 +239,19 @@ void overlap_in_chunks(Lesson& lesson, std::span<const HostData> kinds, std::uin
     }
   }
   lesson.show(table);
-  lesson.claim(
-      {.text = "With pinned memory, chunks hide the copies behind one another and the kernel.",
-       .held = table.speedup("pinned in 8", "pinned in 1") > 1.3,
-       .evidence = table.versus("pinned in 8", "pinned in 1"),
-       .otherwise = "The chunks are too small, one stage dwarfs the others, or the card has one "
-                    "copy engine."});
-  lesson.claim({.text = "The same chunks in pageable memory stay far behind.",
-                .held = table.speedup("pinned in 8", "pageable in 8") > 1.5,
-                .evidence = table.versus("pinned in 8", "pageable in 8"),
-                .otherwise = "The job is too small, or the kernel dwarfs the copies."});
+  lesson.claim({
+      .text = "With pinned memory, chunks hide the copies behind one another and the kernel.",
+      .held = table.speedup("pinned in 8", "pinned in 1") > 1.3,
+      .evidence = table.versus("pinned in 8", "pinned in 1"),
+      .otherwise = "The chunks are too small, one stage dwarfs the others, or the card has one "
+                   "copy engine.",
+  });
+  lesson.claim({
+      .text = "The same chunks in pageable memory stay far behind.",
+      .held = table.speedup("pinned in 8", "pageable in 8") > 1.5,
+      .evidence = table.versus("pinned in 8", "pageable in 8"),
+      .otherwise = "The job is too small, or the kernel dwarfs the copies.",
+  });
 }
 
 void overlap_copies(Lesson& lesson) {
@@ -262,6 +272,9 @@ void overlap_copies(Lesson& lesson) {
 }
 
 void teach(Lesson& lesson) {
+  if (const auto size = lesson.options().size; size && lesson.has_gpu()) {
+    require_device_memory(*size * sizeof(std::uint32_t));  // Says so now, not after the rest.
+  }
   start_work_wait(lesson);
   if (lesson.gpu_for("timelines of a kernel beside host work")) draw_timelines(lesson);
   if (lesson.gpu_for("calls that undo the overlap")) undo_the_overlap(lesson);

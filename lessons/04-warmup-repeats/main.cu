@@ -56,16 +56,18 @@ void first_launches(Lesson& lesson) {
   launch_by_launch("fold", [&] { launch_fold(in.data(), sums.data(), n); });
   lesson.show(table);
 
-  lesson.claim({.text = "Creating the context costs more than a hundred launches.",
-                .held = table.speedup("set_all, later", "create the context") > 100,
-                .evidence = table.versus("create the context", "set_all, later"),
-                .otherwise = "A tool had already created it, or slows every launch."});
-  lesson.claim(
-      {.text =
-           "Warming up one kernel does not warm up the next: each is loaded at its first launch.",
-       .held = table.speedup("fold, later", "fold, launch 1") > 1.5,
-       .evidence = table.versus("fold, launch 1", "fold, later"),
-       .otherwise = "Loading is eager: CUDA_MODULE_LOADING=EAGER, or a toolkit before 12.2."});
+  lesson.claim({
+      .text = "Creating the context costs more than a hundred launches.",
+      .held = table.speedup("set_all, later", "create the context") > 100,
+      .evidence = table.versus("create the context", "set_all, later"),
+      .otherwise = "A tool had already created it, or slows every launch.",
+  });
+  lesson.claim({
+      .text = "Warming up one kernel does not warm up the next: each is loaded on first use.",
+      .held = table.speedup("fold, later", "fold, launch 1") > 1.5,
+      .evidence = table.versus("fold, launch 1", "fold, later"),
+      .otherwise = "Loading is eager: CUDA_MODULE_LOADING=EAGER, or a toolkit before 12.2.",
+  });
 }
 
 void first_touch(Lesson& lesson) {
@@ -78,10 +80,12 @@ void first_touch(Lesson& lesson) {
     table.add(concat("pass ", pass), summarise({us}), {.bytes_written = bytes});
   }
   lesson.show(table);
-  lesson.claim({.text = "The first touch of host memory pays for mapping its pages.",
-                .held = table.speedup("pass 3", "pass 1") > 1.3,
-                .evidence = table.versus("pass 1", "pass 3"),
-                .otherwise = "The system maps huge pages, or the allocator had touched them."});
+  lesson.claim({
+      .text = "The first touch of host memory pays for mapping its pages.",
+      .held = table.speedup("pass 3", "pass 1") > 1.3,
+      .evidence = table.versus("pass 1", "pass 3"),
+      .otherwise = "The system maps huge pages, or the allocator had touched them.",
+  });
 }
 
 void wake_from_idle(Lesson& lesson) {
@@ -99,12 +103,12 @@ void wake_from_idle(Lesson& lesson) {
     }
   }
   lesson.show(table);
-  lesson.claim(
-      {.text =
-           "The first launch on cold data is slower than later ones, even with its code loaded.",
-       .held = table.speedup("launch 1000", "launch 1") > 1.1,
-       .evidence = table.versus("launch 1", "launch 1000"),
-       .otherwise = "The cache is so small that the event floor hides it."});
+  lesson.claim({
+      .text = "The first launch on cold data is slower than later ones, even with its code loaded.",
+      .held = table.speedup("launch 1000", "launch 1") > 1.1,
+      .evidence = table.versus("launch 1", "launch 1000"),
+      .otherwise = "The cache is so small that the event floor hides it.",
+  });
 }
 
 void one_or_a_hundred(Lesson& lesson) {
@@ -131,14 +135,14 @@ void one_or_a_hundred(Lesson& lesson) {
     table.add("samples" + suffix, time).with("min, us", time.min_us).with("mean, us", time.mean_us);
   }
   lesson.show(table);
-  lesson.claim(
-      {.text = "A disturbance moves a loop's average. It leaves the median of samples alone.",
-       .held = table.us("loop, disturbed") > 1.2 * table.us("loop") &&
-               table.us("samples, disturbed") < 1.1 * table.us("samples"),
-       .evidence = table.versus("loop, disturbed", "loop") + "; " +
-                   table.versus("samples, disturbed", "samples"),
-       .otherwise =
-           "There are too few repeats for a median, or so many that 1 ms is lost in them."});
+  lesson.claim({
+      .text = "A disturbance moves a loop's average. It leaves the median of samples alone.",
+      .held = table.us("loop, disturbed") > 1.2 * table.us("loop") &&
+              table.us("samples, disturbed") < 1.1 * table.us("samples"),
+      .evidence = table.versus("loop, disturbed", "loop") + "; " +
+                  table.versus("samples, disturbed", "samples"),
+      .otherwise = "There are too few repeats for a median, or so many that 1 ms is lost in them.",
+  });
 }
 
 void warm_or_cold(Lesson& lesson) {
@@ -166,21 +170,26 @@ void warm_or_cold(Lesson& lesson) {
 
     const double warm_gain = table.speedup(size + ", as left", size + ", after a read");
     if (n == small) {
-      lesson.claim({.text = "Data that fits in the L2 is faster warm than cold.",
-                    .held = warm_gain > 1.1,
-                    .evidence = table.versus(size + ", as left", size + ", after a read"),
-                    .otherwise = "The cache is so small that the event floor hides it."});
+      lesson.claim({
+          .text = "Data that fits in the L2 is faster warm than cold.",
+          .held = warm_gain > 1.1,
+          .evidence = table.versus(size + ", as left", size + ", after a read"),
+          .otherwise = "The cache is so small that the event floor hides it.",
+      });
     } else if (n == 4 * small) {
-      lesson.claim(
-          {.text = "Evicting with memset bills the kernel for writing the memset's bytes back.",
-           .held = table.speedup(size + ", after a read", size + ", after memset") > 1.05,
-           .evidence = table.versus(size + ", after memset", size + ", after a read"),
-           .otherwise = "This card writes back early, or its cache is too small to matter."});
+      lesson.claim({
+          .text = "Evicting with memset bills the kernel for writing the memset's bytes back.",
+          .held = table.speedup(size + ", after a read", size + ", after memset") > 1.05,
+          .evidence = table.versus(size + ", after memset", size + ", after a read"),
+          .otherwise = "This card writes back early, or its cache is too small to matter.",
+      });
     } else if (n >= 16 * small) {
-      lesson.claim({.text = "Far above the L2's size, warm and cold agree within 10%.",
-                    .held = std::abs(warm_gain - 1) < 0.1,
-                    .evidence = table.versus(size + ", as left", size + ", after a read"),
-                    .otherwise = "Another program shares the card."});
+      lesson.claim({
+          .text = "Far above the L2's size, warm and cold agree within 10%.",
+          .held = std::abs(warm_gain - 1) < 0.1,
+          .evidence = table.versus(size + ", as left", size + ", after a read"),
+          .otherwise = "Another program shares the card.",
+      });
     }
   }
   lesson.show(table);
@@ -201,10 +210,12 @@ void deleted_on_the_host(Lesson& lesson) {
   table.add("result kept",
             sample(lesson.repeats(21), [&] { return wall_us([&] { kept = sum_up(); }); }));
   lesson.show(table);
-  lesson.claim({.text = "The host's optimiser deletes a loop whose result is not used.",
-                .held = table.speedup("result dropped", "result kept") > 100,
-                .evidence = table.versus("result dropped", "result kept"),
-                .otherwise = "The host code was built without optimisation."});
+  lesson.claim({
+      .text = "The host's optimiser deletes a loop whose result is not used.",
+      .held = table.speedup("result dropped", "result kept") > 100,
+      .evidence = table.versus("result dropped", "result kept"),
+      .otherwise = "The host code was built without optimisation.",
+  });
 }
 
 void deleted_or_unoptimised(Lesson& lesson) {
@@ -217,17 +228,20 @@ void deleted_or_unoptimised(Lesson& lesson) {
   table.add("sum never stored", readings(lesson, [&] { job.launch_without_store(); }), job.work());
   table.add("with -G", readings(lesson, [&] { job.launch_debug(); }), job.work()).correct = true;
   lesson.show(table);
-  lesson.claim({.text = "A kernel that never stores its result loses its loads, and seems to beat "
-                        "the memory's peak.",
-                .held = table["sum never stored"].gbps() > lesson.device().peak_gbps,
-                .evidence = concat(fixed(table["sum never stored"].gbps(), 0),
-                                   " GB/s against a peak of ", fixed(lesson.device().peak_gbps, 0)),
-                .otherwise = "This is a debug build, or the card's peak is unknown."});
-  lesson.claim(
-      {.text = "The same kernel is much slower in a debug build.",
-       .held = debug_fold_has_g() && table.speedup("optimised", "with -G") > 1.5,
-       .evidence = table.versus("with -G", "optimised"),
-       .otherwise = "Both files had the same flags, or slow memory hides the extra instructions."});
+  lesson.claim({
+      .text = "A kernel that never stores its result loses its loads, and seems to beat "
+              "the memory's peak.",
+      .held = table["sum never stored"].gbps() > lesson.device().peak_gbps,
+      .evidence = concat(fixed(table["sum never stored"].gbps(), 0), " GB/s against a peak of ",
+                         fixed(lesson.device().peak_gbps, 0)),
+      .otherwise = "This is a debug build, or the card's peak is unknown.",
+  });
+  lesson.claim({
+      .text = "The same kernel is much slower in a debug build.",
+      .held = debug_fold_has_g() && table.speedup("optimised", "with -G") > 1.5,
+      .evidence = table.versus("with -G", "optimised"),
+      .otherwise = "Both files had the same flags, or slow memory hides the extra instructions.",
+  });
 }
 
 void leave_it_to_measure(Lesson& lesson) {
@@ -265,13 +279,19 @@ void leave_it_to_measure(Lesson& lesson) {
   const int caught =
       warns("sum never stored", warning::above_peak) + warns("with -G", warning::debug_build) +
       warns("100 passes", warning::fits_in_cache) + warns("a small fill", warning::fits_in_cache);
-  lesson.claim({.text = "stopwatch::measure warns of each trap.",
-                .held = caught == 4,
-                .evidence = concat(caught, " of 4 carry their warning"),
-                .otherwise = "This is a debug build, or the card's peak is unknown."});
+  lesson.claim({
+      .text = "stopwatch::measure warns of each trap.",
+      .held = caught == 4,
+      .evidence = concat(caught, " of 4 carry their warning"),
+      .otherwise = "This is a debug build, or the card's peak is unknown.",
+  });
 }
 
 void teach(Lesson& lesson) {
+  if (lesson.options().size) {  // The other parts need the sizes that they choose.
+    if (lesson.gpu_for("warm against cold at that size")) warm_or_cold(lesson);
+    return;
+  }
   if (lesson.gpu_for("the context, and each kernel's first launch")) first_launches(lesson);
   first_touch(lesson);
   if (lesson.gpu_for("a cold cache and idle clocks")) wake_from_idle(lesson);
@@ -285,7 +305,7 @@ void teach(Lesson& lesson) {
 int main(int argc, char** argv) {
   return run({.name = "04-warmup-repeats",
               .question = "Why run it once first, and then a hundred times?",
-              .size = "4-byte elements, for warm against cold",
+              .size = "run only warm against cold, on so many 4-byte elements",
               .repeats = true},
              argc, argv, teach);
 }

@@ -20,8 +20,9 @@ std::string fault_of(const Convert& convert, std::size_t n, std::size_t in_offse
 // 1 to 5, a prime, and one either side of all that any variant's block covers.
 std::vector<std::size_t> awkward_sizes() {
   std::vector<std::size_t> sizes = {1, 2, 3, 4, 5, 100'003};
-  for (std::size_t edge = 16; edge <= 32'768; edge *= 2)
+  for (std::size_t edge = 16; edge <= 32'768; edge *= 2) {
     sizes.insert(sizes.end(), {edge - 1, edge, edge + 1});
+  }
   return sizes;
 }
 

@@ -21,22 +21,22 @@ void launch_one_per_thread(const std::int8_t* in, float* out, std::size_t n) {
 constexpr std::size_t block_threads = 256;
 
 // "More work a thread", taken literally. Neighbouring threads are now Count elements apart.
-template <int Count>
+template <std::size_t Count>
 __global__ void in_a_row(const std::int8_t* in, float* out, std::size_t n) {
   const std::size_t block_start = blockIdx.x * block_threads * Count;
   for (std::size_t k = 0; k < Count; ++k) {
-    const std::size_t i = block_start + threadIdx.x * std::size_t{Count} + k;
+    const std::size_t i = block_start + threadIdx.x * Count + k;
     if (i < n) out[i] = in[i];
   }
 }
 
-template <int Count>
+template <std::size_t Count>
 void launch_in_a_row(const std::int8_t* in, float* out, std::size_t n) {
   in_a_row<Count><<<blocks_for(n, block_threads * Count), block_threads>>>(in, out, n);
 }
 
 // The same work a thread, dealt out like cards, so that neighbours stay on neighbours.
-template <int Count>
+template <std::size_t Count>
 __global__ void interleaved(const std::int8_t* in, float* out, std::size_t n) {
   const std::size_t block_start = blockIdx.x * block_threads * Count;
   for (std::size_t k = 0; k < Count; ++k) {
@@ -45,14 +45,14 @@ __global__ void interleaved(const std::int8_t* in, float* out, std::size_t n) {
   }
 }
 
-template <int Count>
+template <std::size_t Count>
 void launch_interleaved(const std::int8_t* in, float* out, std::size_t n) {
   interleaved<Count><<<blocks_for(n, block_threads * Count), block_threads>>>(in, out, n);
 }
 
 // Interleaved, with every load issued before the first store, so that Count loads travel at once.
 // If the grid is too small for the data, it strides over it.
-template <int Count>
+template <std::size_t Count>
 __global__ void loads_first(const std::int8_t* in, float* out, std::size_t n) {
   constexpr std::size_t per_block = block_threads * Count;
   for (std::size_t i = blockIdx.x * per_block + threadIdx.x; i < n; i += gridDim.x * per_block) {
@@ -66,7 +66,7 @@ __global__ void loads_first(const std::int8_t* in, float* out, std::size_t n) {
   }
 }
 
-template <int Count>
+template <std::size_t Count>
 void launch_loads_first(const std::int8_t* in, float* out, std::size_t n) {
   loads_first<Count><<<blocks_for(n, block_threads * Count), block_threads>>>(in, out, n);
 }
@@ -96,8 +96,7 @@ __global__ void tuned(const std::int8_t* in, float* out, std::size_t n, std::siz
   if (i + 4 <= n) {
     const char4 four = InputAligned ? *reinterpret_cast<const char4*>(in + i)
                                     : make_char4(in[i], in[i + 1], in[i + 2], in[i + 3]);
-    // A streaming store: it tells the cache that this line will not be wanted again.
-    __stcs(reinterpret_cast<float4*>(out + i), to_floats(four));
+    *reinterpret_cast<float4*>(out + i) = to_floats(four);
   } else {
     for (std::size_t k = i; k < n; ++k) out[k] = in[k];
   }

@@ -42,11 +42,13 @@ void first_attempt(Lesson& lesson, std::size_t n) {
 void count_in_64_bits(Lesson& lesson) {
   const std::uint64_t bytes = work_of(std::size_t{1} << 29).bytes();
   const auto as_int = static_cast<int>(bytes);
-  lesson.claim({.text = "A count of bytes needs 64 bits.",
-                .held = !std::cmp_equal(as_int, bytes),
-                .evidence = concat("2^29 elements are ", bytes, " bytes. An int holds ", as_int,
-                                   ", which a size_t takes as ", static_cast<std::size_t>(as_int)),
-                .otherwise = "An int has more than 32 bits here."});
+  lesson.claim({
+      .text = "A count of bytes needs 64 bits.",
+      .held = !std::cmp_equal(as_int, bytes),
+      .evidence = concat("2^29 elements are ", bytes, " bytes. An int holds ", as_int,
+                         ", which a size_t takes as ", static_cast<std::size_t>(as_int)),
+      .otherwise = "An int has more than 32 bits here.",
+  });
 }
 
 void predict_sectors(Lesson& lesson) {
@@ -76,8 +78,9 @@ Table climb_the_ladder(Lesson& lesson, std::size_t n, const std::string& title) 
   Table table{.title = title, .size = concat(n)};
   table.add("memcpy", measure_memcpy(work_of(n).bytes(), lesson.settings()));
   const Workload workload(n);
-  for (const auto& [name, launch] : variants)
+  for (const auto& [name, launch] : variants) {
     table.add(name, workload.measure(launch, lesson.settings()));
+  }
   lesson.show(table);
   return table;
 }
@@ -85,28 +88,36 @@ Table climb_the_ladder(Lesson& lesson, std::size_t n, const std::string& title) 
 void judge_the_ladder(Lesson& lesson, const Table& table) {
   const std::string otherwise =
       "The size is small, or this card's memory is slow enough to hide the difference.";
-  lesson.claim({.text = "No block size brings one element a thread within 80% of a copy.",
-                .held = std::max({table.speedup("blocks of 1024", "memcpy"),
-                                  table.speedup("blocks of 256", "memcpy"),
-                                  table.speedup("blocks of 128", "memcpy")}) < 0.8,
-                .evidence = table.versus("blocks of 256", "memcpy"),
-                .otherwise = otherwise});
-  lesson.claim({.text = "More elements in a row for each thread makes it slower.",
-                .held = table.us("16 in a row") > table.us("blocks of 256") &&
-                        table.us("128 in a row") > table.us("blocks of 256"),
-                .evidence = table.versus("16 in a row", "blocks of 256") + "; " +
-                            table.versus("128 in a row", "blocks of 256"),
-                .otherwise = otherwise});
-  lesson.claim({.text = "The same work, interleaved, is over twice as fast.",
-                .held = table.speedup("16 interleaved", "16 in a row") > 2,
-                .evidence = table.versus("16 interleaved", "16 in a row"),
-                .otherwise = otherwise});
-  lesson.claim(
-      {.text = "Wide accesses reach 90% of a copy of the same traffic, so little is left to gain.",
-       .held = table.speedup("tuned", "memcpy") > 0.9,
-       .evidence = table.versus("tuned", "memcpy"),
-       .otherwise =
-           "This card writes more slowly than it reads, and four bytes in five are writes."});
+  std::string best = "blocks of 1024";
+  for (const char* other : {"blocks of 256", "blocks of 128"}) {
+    if (table.us(other) < table.us(best)) best = other;
+  }
+  lesson.claim({
+      .text = "No block size brings one element a thread to 80% of a copy's speed.",
+      .held = table.speedup(best, "memcpy") < 0.8,
+      .evidence = table.versus(best, "memcpy"),
+      .otherwise = otherwise,
+  });
+  lesson.claim({
+      .text = "More elements in a row for each thread makes it slower.",
+      .held = table.us("16 in a row") > table.us("blocks of 256") &&
+              table.us("128 in a row") > table.us("blocks of 256"),
+      .evidence = table.versus("16 in a row", "blocks of 256") + "; " +
+                  table.versus("128 in a row", "blocks of 256"),
+      .otherwise = otherwise,
+  });
+  lesson.claim({
+      .text = "The same work, interleaved, is over twice as fast.",
+      .held = table.speedup("16 interleaved", "16 in a row") > 2,
+      .evidence = table.versus("16 interleaved", "16 in a row"),
+      .otherwise = otherwise,
+  });
+  lesson.claim({
+      .text = "Wide accesses reach 90% of a copy of the same traffic, so little is left to gain.",
+      .held = table.speedup("tuned", "memcpy") > 0.9,
+      .evidence = table.versus("tuned", "memcpy"),
+      .otherwise = "The size is small, or this card writes more slowly than it reads.",
+  });
 }
 
 // Little's law: bytes in flight = the rate of reading x the time of one trip to memory.
@@ -133,16 +144,18 @@ void vary_bytes_in_flight(Lesson& lesson, std::size_t n) {
   add(1024, 8, loads_first<8>);
   add(1024, 16, loads_first<16>);
   lesson.show(table);
-  lesson.claim(
-      {.text =
-           "With few bytes in flight, twice as many go nearly twice as fast: latency is the limit.",
-       .held = table.speedup("512 x 1", "256 x 1") > 1.6,
-       .evidence = table.versus("512 x 1", "256 x 1"),
-       .otherwise = "The size is too small to keep the threads busy."});
-  lesson.claim({.text = "With many, twice as many gain little: bandwidth is the limit.",
-                .held = table.speedup("1024 x 16", "1024 x 8") < 1.2,
-                .evidence = table.versus("1024 x 16", "1024 x 8"),
-                .otherwise = "This card's memory needs still more in flight."});
+  lesson.claim({
+      .text = "With few bytes in flight, twice as many go nearly twice as fast: latency rules.",
+      .held = table.speedup("512 x 1", "256 x 1") > 1.6,
+      .evidence = table.versus("512 x 1", "256 x 1"),
+      .otherwise = "The size is too small to keep the threads busy.",
+  });
+  lesson.claim({
+      .text = "With many, twice as many gain little: bandwidth rules.",
+      .held = table.speedup("1024 x 16", "1024 x 8") < 1.2,
+      .evidence = table.versus("1024 x 16", "1024 x 8"),
+      .otherwise = "This card's memory needs still more in flight.",
+  });
 }
 
 void shift_the_pointers(Lesson& lesson, std::size_t n) {
@@ -158,13 +171,14 @@ void shift_the_pointers(Lesson& lesson, std::size_t n) {
   add("in + 1", 1, 0);
   add("out + 1", 0, 1);
   lesson.show(table);
-  lesson.claim(
-      {.text = "With its head and tail handled apart, tuned loses under 10% to a shifted pointer.",
-       .held = table.speedup("tuned, in + 1", "tuned, aligned") > 0.9 &&
-               table.speedup("tuned, out + 1", "tuned, aligned") > 0.9,
-       .evidence = table.versus("tuned, in + 1", "tuned, aligned") + "; " +
-                   table.versus("tuned, out + 1", "tuned, aligned"),
-       .otherwise = "Loading a byte at a time is too much for this card's load units."});
+  lesson.claim({
+      .text = "With its head and tail handled apart, tuned loses under 10% to a shifted pointer.",
+      .held = table.speedup("tuned, in + 1", "tuned, aligned") > 0.9 &&
+              table.speedup("tuned, out + 1", "tuned, aligned") > 0.9,
+      .evidence = table.versus("tuned, in + 1", "tuned, aligned") + "; " +
+                  table.versus("tuned, out + 1", "tuned, aligned"),
+      .otherwise = "The size is small, or narrow loads are too much for this card's load units.",
+  });
 }
 
 void teach(Lesson& lesson) {

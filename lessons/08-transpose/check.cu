@@ -30,7 +30,7 @@ void check_every_variant(Shape shape, const Cublas& cublas) {
 }
 
 Prediction prediction_for(const std::string& name, Shape shape) {
-  return predict(*std::ranges::find(variants, name, &Variant::name), shape);
+  return predict(variant_named(name), shape);
 }
 
 TEST_CASE("the predictions for a square match the count on paper") {

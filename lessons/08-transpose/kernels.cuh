@@ -32,8 +32,9 @@ __global__ void copy(const float* __restrict__ in, float* __restrict__ out, Shap
   const Corner corner = corner_across(shape);
   for (unsigned k = 0; k < tile; k += block_rows) {
     const std::size_t row = corner.row + threadIdx.y + k, col = corner.col + threadIdx.x;
-    if (row < shape.rows && col < shape.cols)
+    if (row < shape.rows && col < shape.cols) {
       out[row * shape.cols + col] = in[row * shape.cols + col];
+    }
   }
 }
 
@@ -42,8 +43,9 @@ __global__ void naive(const float* __restrict__ in, float* __restrict__ out, Sha
   const Corner corner = corner_across(shape);
   for (unsigned k = 0; k < tile; k += block_rows) {
     const std::size_t row = corner.row + threadIdx.y + k, col = corner.col + threadIdx.x;
-    if (row < shape.rows && col < shape.cols)
+    if (row < shape.rows && col < shape.cols) {
       out[col * shape.rows + row] = in[row * shape.cols + col];
+    }
   }
 }
 

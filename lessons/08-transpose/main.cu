@@ -34,40 +34,47 @@ Table predict_and_measure(const Lesson& lesson, Shape shape) {
 }
 
 void judge_predictions(Lesson& lesson, Shape shape) {
-  const Prediction naive = predict(variants[1], shape);
-  const Prediction coalesced = predict(variants[2], shape);
-  const Prediction padded = predict(variants[3], shape);
-  lesson.claim(
-      {.text =
-           "By their indices, the shared tile saves sectors, and padding ends its bank conflicts.",
-       .held = coalesced.store_sectors < naive.store_sectors &&
-               padded.conflict_degree < coalesced.conflict_degree && padded.conflict_degree == 1,
-       .evidence =
-           concat("sectors a store fall from ", fixed(naive.store_sectors, 1), " to ",
-                  fixed(coalesced.store_sectors, 1), ", and the conflict degree from ",
-                  fixed(coalesced.conflict_degree, 1), " to ", fixed(padded.conflict_degree, 1)),
-       .otherwise = "The matrix is too thin to fill a warp, or the padding is even."});
+  const Prediction naive = predict(variant_named("naive"), shape);
+  const Prediction coalesced = predict(variant_named("coalesced"), shape);
+  const Prediction padded = predict(variant_named("padded"), shape);
+  lesson.claim({
+      .text = "By the indices, a shared tile saves sectors, and padding ends its conflicts.",
+      .held = coalesced.store_sectors < naive.store_sectors &&
+              padded.conflict_degree < coalesced.conflict_degree && padded.conflict_degree == 1,
+      .evidence =
+          concat("sectors a store fall from ", fixed(naive.store_sectors, 1), " to ",
+                 fixed(coalesced.store_sectors, 1), ", and the conflict degree from ",
+                 fixed(coalesced.conflict_degree, 1), " to ", fixed(padded.conflict_degree, 1)),
+      .otherwise = "The matrix is too thin to fill a warp, or the padding is even.",
+  });
 }
 
 void judge_rates(Lesson& lesson, const Table& table) {
   const std::string small_or_thin = "The matrix is small, or so thin that most of a tile is idle.";
-  lesson.claim({.text = "Writing down a column costs more than half of a copy's speed.",
-                .held = table.speedup("copy", "naive") > 2,
-                .evidence = table.versus("naive", "copy"),
-                .otherwise = small_or_thin});
-  lesson.claim({.text = "A detour through shared memory is faster than the direct way.",
-                .held = table.speedup("coalesced", "naive") > 1.2,
-                .evidence = table.versus("coalesced", "naive"),
-                .otherwise = small_or_thin + " Or this is a debug build."});
-  lesson.claim({.text = "One unused float in each row of the tile makes it faster again.",
-                .held = table.speedup("padded", "coalesced") > 1.05,
-                .evidence = table.versus("padded", "coalesced"),
-                .otherwise = "Memory is the limit here, and hides the conflicts."});
-  lesson.claim(
-      {.text = "A transpose can reach 90% of a plain copy.",
-       .held = table.speedup("tuned", "memcpy") > 0.9,
-       .evidence = table.versus("tuned", "memcpy") + "; " + table.versus("tuned", "cublas"),
-       .otherwise = small_or_thin + " Or its rows do not start on sectors."});
+  lesson.claim({
+      .text = "Writing down a column costs more than half of a copy's speed.",
+      .held = table.speedup("copy", "naive") > 2,
+      .evidence = table.versus("naive", "copy"),
+      .otherwise = small_or_thin,
+  });
+  lesson.claim({
+      .text = "A detour through shared memory is faster than the direct way.",
+      .held = table.speedup("coalesced", "naive") > 1.2,
+      .evidence = table.versus("coalesced", "naive"),
+      .otherwise = small_or_thin + " Or this is a debug build.",
+  });
+  lesson.claim({
+      .text = "One unused float in each row of the tile makes it faster again.",
+      .held = table.speedup("padded", "coalesced") > 1.05,
+      .evidence = table.versus("padded", "coalesced"),
+      .otherwise = "Memory is the limit here, and hides the conflicts.",
+  });
+  lesson.claim({
+      .text = "A transpose can reach 90% of a plain copy.",
+      .held = table.speedup("tuned", "memcpy") > 0.9,
+      .evidence = table.versus("tuned", "memcpy") + "; " + table.versus("tuned", "cublas"),
+      .otherwise = small_or_thin + " Or its rows do not start on sectors.",
+  });
 }
 
 // 8192 x 8192, or the largest square power of two that suits this card.

@@ -22,6 +22,13 @@ inline const std::vector<Variant> variants = {
     {.name = "padded", .launch = launch_through_shared<padding>, .pitch = tile + padding},
     {.name = "tuned", .launch = launch_tuned, .pitch = big_tile + 1}};
 
+inline const Variant& variant_named(const std::string& name) {
+  for (const Variant& variant : variants) {
+    if (variant.name == name) return variant;
+  }
+  throw std::runtime_error("there is no variant '" + name + "'");
+}
+
 struct Prediction {
   double load_sectors = 0;
   double store_sectors = 0;
@@ -37,8 +44,9 @@ double mean_cost(std::size_t lines, std::size_t length, const Index& index, cons
   for (std::size_t line = 0; line < std::min<std::size_t>(lines, 64); ++line) {
     for (std::size_t first = 0; first < std::min<std::size_t>(length, 1024); first += 32) {
       std::vector<std::size_t> lanes;
-      for (std::size_t i = first; i < std::min(first + 32, length); ++i)
+      for (std::size_t i = first; i < std::min(first + 32, length); ++i) {
         lanes.push_back(index(line, i));
+      }
       total += cost(lanes);
       ++requests;
     }

@@ -25,8 +25,9 @@ class Cublas {
 
  private:
   static void check(cublasStatus_t status) {
-    if (status != CUBLAS_STATUS_SUCCESS)
+    if (status != CUBLAS_STATUS_SUCCESS) {
       throw std::runtime_error(stopwatch::concat("cuBLAS: ", cublasGetStatusString(status)));
+    }
   }
 
   std::unique_ptr<cublasContext, decltype(&cublasDestroy)> handle_{nullptr, cublasDestroy};

@@ -50,7 +50,9 @@ inline void set(Options& options, const About& about, const Flag& flag, const st
   if (name == "--size" && about.size_is_shape) options.shape = parse_shape(value);
   if (name == "--size" && !about.size_is_shape) options.size = parse_count(value);
   if (name == "--repeats") options.repeats = parse_count(value, max_repeats);
-  if (name == "--device" && value != "0") options.device = int(parse_count(value, INT32_MAX));
+  if (name == "--device" && value != "0") {
+    options.device = static_cast<int>(parse_count(value, INT32_MAX));
+  }
   if (name == "--cache" && normalise(value) != "cold") {
     if (normalise(value) != "warm") throw UsageError("there is no such state");
     options.cache = Cache::warm;
