@@ -13,6 +13,11 @@ constexpr double kernel_us = 20'000;
 constexpr double host_work_us = 20'000;
 constexpr std::size_t usual_repeats = 5;
 
+// Whether both jobs took nearer to the longer one's time than to their sum.
+bool overlapped(double both_us) {
+  return both_us < std::max(kernel_us, host_work_us) + std::min(kernel_us, host_work_us) / 2;
+}
+
 // The idea with no GPU in it: start something that runs elsewhere, work, and wait.
 void start_work_wait(Lesson& lesson) {
   const auto both_us = [](bool wait_first) {
@@ -31,14 +36,14 @@ void start_work_wait(Lesson& lesson) {
   lesson.show(table);
   lesson.claim({
       .text = "Two jobs overlap only if nothing waits between them.",
-      .held = table.speedup("wait after both", "wait between them") > 1.3,
+      .held = overlapped(table.us("wait after both")) && !overlapped(table.us("wait between them")),
       .evidence = table.versus("wait after both", "wait between them"),
       .otherwise = "No core was free to start the thread.",
   });
 }
 
 struct Timeline {
-  Span kernel, between, host_work, wait;
+  Span kernel, blocked, host_work, wait;
 };
 
 // Launches the kernel, calls `between`, works on the host, and waits. Events time the kernel and
@@ -52,7 +57,6 @@ Timeline overlap(const Launch& between) {
   CUDA_CHECK(cudaEventRecord(start));
   spin<<<1, 1>>>(kernel_us);
   CUDA_CHECK(cudaEventRecord(stop));
-  const double launched = now_us() - origin_us;
   between();
   const double free_to_work = now_us() - origin_us;
   keep_busy(host_work_us);
@@ -61,7 +65,7 @@ Timeline overlap(const Launch& between) {
   const double done = now_us() - origin_us;
 
   return {.kernel = {elapsed_us(origin, start), elapsed_us(origin, stop)},
-          .between = {launched, free_to_work},
+          .blocked = {0, free_to_work},
           .host_work = {free_to_work, worked},
           .wait = {worked, done}};
 }
@@ -78,7 +82,7 @@ void draw_timelines(Lesson& lesson) {
   Table spans{.title = "Timelines"};
   for (const auto& [name, t] :
        {std::pair{"Wait between them", in_turn}, {"Wait after both", together}}) {
-    const std::string waits = draw(t.wait, 'w', total_us, draw(t.between, 'w', total_us));
+    const std::string waits = draw(t.wait, 'w', total_us, draw(t.blocked, 'w', total_us));
     lesson.print(concat(name, ": ", time_text(t.wait.end_us),
                         " (K kernel, H host work, w waiting)\n", "  GPU   ",
                         draw(t.kernel, 'K', total_us), "\n", "  host  ",
@@ -114,26 +118,24 @@ void undo_the_overlap(Lesson& lesson) {
   add("cudaMalloc and cudaFree", [] { const DeviceArray<int> scratch(1); });
   lesson.show(table);
 
-  const auto overlapped = [&](const std::string& name) {
-    return table.us(name) <
-           std::max(kernel_us, host_work_us) + std::min(kernel_us, host_work_us) / 2;
-  };
   lesson.claim({
       .text = "With the wait after both jobs, they take as long as the longer one.",
-      .held = overlapped("nothing") && !overlapped("cudaDeviceSynchronize"),
+      .held = overlapped(table.us("nothing")) && !overlapped(table.us("cudaDeviceSynchronize")),
       .evidence = table.versus("nothing", "cudaDeviceSynchronize"),
       .otherwise = "Launches block (CUDA_LAUNCH_BLOCKING=1), or the driver held the launch back.",
   });
   lesson.claim({
       .text = "cudaMemcpy and cudaFree wait for the kernel, and so undo the overlap.",
-      .held = !overlapped("cudaMemcpy") && !overlapped("cudaMalloc and cudaFree"),
+      .held =
+          !overlapped(table.us("cudaMemcpy")) && !overlapped(table.us("cudaMalloc and cudaFree")),
       .evidence = table.versus("cudaMemcpy", "nothing") + "; " +
                   table.versus("cudaMalloc and cudaFree", "nothing"),
       .otherwise = "cudaFree is allowed to wait, but need not.",
   });
   lesson.claim({
       .text = "An async copy back is asynchronous only into pinned memory.",
-      .held = overlapped("cudaMemcpyAsync, pinned") && !overlapped("cudaMemcpyAsync, pageable"),
+      .held = overlapped(table.us("cudaMemcpyAsync, pinned")) &&
+              !overlapped(table.us("cudaMemcpyAsync, pageable")),
       .evidence = table.versus("cudaMemcpyAsync, pinned", "cudaMemcpyAsync, pageable"),
       .otherwise = "Launches block, or this GPU reaches pageable memory directly.",
   });

@@ -158,10 +158,12 @@ void warm_or_cold(Lesson& lesson) {
     job.verify(launch);
     const std::string size = bytes_text(job.in.bytes());
     const auto add = [&](const std::string& state, Cache cache, const Launch& prepare) {
-      table.add(size + state, {.time = readings(lesson, launch, prepare),
-                               .work = job.work(),
-                               .cache = cache,
-                               .correct = true});
+      Measurement result{.time = readings(lesson, launch, prepare),
+                         .work = job.work(),
+                         .cache = cache,
+                         .correct = true};
+      result.warnings = warnings_for(result, lesson.device(), {});
+      table.add(size + state, result);
     };
     table.size = concat(n);
     add(", as left", Cache::warm, [] {});

@@ -99,7 +99,7 @@ void judge_the_ladder(Lesson& lesson, const Table& table) {
       .otherwise = otherwise,
   });
   lesson.claim({
-      .text = "More elements in a row for each thread makes it slower.",
+      .text = "Giving each thread 16 or 128 elements in a row makes it slower.",
       .held = table.us("16 in a row") > table.us("blocks of 256") &&
               table.us("128 in a row") > table.us("blocks of 256"),
       .evidence = table.versus("16 in a row", "blocks of 256") + "; " +
