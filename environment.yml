@@ -1,0 +1,14 @@
+# A toolchain for Linux that needs no root. See docs/setup.md.
+name: cuda-stopwatch
+channels: [conda-forge]
+dependencies:
+  - cuda-version=12.8
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-cudart-static
+  - cuda-cccl
+  - libcublas-dev
+  - gxx=13
+  - cmake>=3.25
+  - make
+  - doctest
