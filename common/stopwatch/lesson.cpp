@@ -42,12 +42,13 @@ void run_and_save(const About& about, const Options& options,
 
   // A failed run replaces no earlier file, and neither is replaced until both are written.
   const std::string fault = first_fault(lesson.results());
-  if (fault.empty() || !(json.would_replace() || csv.would_replace())) {
-    json.write(to_json(lesson.results()));
-    csv.write(to_csv(lesson.results()));
-    json.commit();
-    csv.commit();
+  if (!fault.empty() && (json.would_replace() || csv.would_replace())) {
+    throw std::runtime_error(fault + ". Nothing was saved, so as to keep the earlier results");
   }
+  json.write(to_json(lesson.results()));
+  csv.write(to_csv(lesson.results()));
+  json.commit();
+  csv.commit();
   if (!fault.empty()) throw std::runtime_error(fault);
 }
 

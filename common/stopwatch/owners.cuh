@@ -21,8 +21,12 @@ class Array {
     if (count > SIZE_MAX / sizeof(T)) throw std::bad_alloc();
     T* data = nullptr;
     if constexpr (Where == Memory::device) {
-      require_device_memory(bytes());
-      CUDA_CHECK(cudaMalloc(&data, bytes()));
+      const cudaError_t allocation = cudaMalloc(&data, bytes());
+      if (allocation == cudaErrorMemoryAllocation) {
+        cudaGetLastError();  // Clears it, as the next line has the better message.
+        require_device_memory(bytes());
+      }
+      CUDA_CHECK(allocation);
     } else {
       require_host_memory(bytes());
       CUDA_CHECK(cudaMallocHost(&data, bytes()));

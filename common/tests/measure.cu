@@ -113,9 +113,3 @@ TEST_CASE("a guarded output shows missing and stray writes") {
   overwrite(out.data() - 1, 0);
   CHECK(out.fault({1, 2}) == "a write before the start");
 }
-
-TEST_CASE("more GPU memory than there is gets a message") {
-  NEEDS_GPU();
-  CHECK_THROWS_WITH(DeviceArray<float>(std::size_t{1} << 40),
-                    doctest::Contains("too little GPU memory: this size needs 4 TiB"));
-}

@@ -13,3 +13,10 @@ TEST_CASE("measure refuses to time a launch that failed, and works afterwards") 
   CHECK_THROWS_WITH_AS(time(dim3(1, 65'536), 1), doctest::Contains("65535 blocks"), CudaError);
   CHECK(time(1, 1024).time.samples == 1);
 }
+
+TEST_CASE("more GPU memory than there is gets a message") {
+  NEEDS_GPU();
+  CHECK_THROWS_WITH(DeviceArray<float>(std::size_t{1} << 40),
+                    doctest::Contains("too little GPU memory: this size needs 4 TiB"));
+  CHECK_NOTHROW(finish_launches());
+}

@@ -66,9 +66,9 @@ TEST_CASE("shapes are rows by columns, or the side of a square") {
   }
   CHECK(parse_shape("2^24x2").text() == "16777216x2");
   CHECK(parse_shape("2**10*1e3").text() == "1024x1000");
-  CHECK(parse_shape("8,192").text() == "8192x8192");
+  CHECK(parse_shape("8Ki").text() == "8192x8192");
   for (const std::string text : {"0x5", "5x0", "5x", "x5", "5x-1", "2x3x4", "2^32x2^32",
-                                 "2^20x1048577", "10M", "100,500", "100 500"}) {
+                                 "2^20x1048577", "10M", "100,500", "100 500", "64,128", "8,192"}) {
     CAPTURE(text);
     CHECK_THROWS_AS(parse_shape(text), UsageError);
   }

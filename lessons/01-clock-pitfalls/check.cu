@@ -36,6 +36,14 @@ TEST_CASE("steady_clock sees a sleep and clock() does not") {
 }
 #endif
 
+TEST_CASE("a launch returns while its stream is still busy") {
+  NEEDS_GPU();
+  spin<<<1, 1>>>(200'000);
+  CHECK(cudaStreamQuery(nullptr) == cudaErrorNotReady);
+  CUDA_CHECK(cudaDeviceSynchronize());
+  CHECK(cudaStreamQuery(nullptr) == cudaSuccess);
+}
+
 TEST_CASE("a wait, or a copy back, takes in the whole kernel") {
   NEEDS_GPU();
   const DeviceArray<int> answer(std::vector{42});

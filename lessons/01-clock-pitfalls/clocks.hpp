@@ -58,11 +58,12 @@ inline const std::vector<NamedClock> host_clocks = {
     {"gettimeofday", time_of_day_us, "the date: not monotonic"}};
 #endif
 
+// `read_us` is the clock on trial: a function that returns its time in microseconds.
 template <class Code>
-double time_us(Clock clock, const Code& code) {
-  const double start = clock();
+double time_us(Clock read_us, const Code& code) {
+  const double start = read_us();
   code();
-  return clock() - start;
+  return read_us() - start;
 }
 
 // The smallest step that the clock is seen to take: its tick, or what a reading costs if more.

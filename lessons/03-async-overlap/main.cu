@@ -11,7 +11,7 @@ using namespace stopwatch;
 
 constexpr double kernel_us = 20'000;
 constexpr double host_work_us = 20'000;
-constexpr std::size_t usual_repeats = 5;
+constexpr std::size_t usual_repeats = 3;
 
 // Whether both jobs took nearer to the longer one's time than to their sum.
 bool overlapped(double both_us) {
@@ -31,8 +31,10 @@ void start_work_wait(Lesson& lesson) {
     return now_us() - start;
   };
   Table table{.title = "On the host alone: a sleeping thread, and host work"};
-  table.add("wait between them", sample(lesson.repeats(3), [&] { return both_us(true); }));
-  table.add("wait after both", sample(lesson.repeats(3), [&] { return both_us(false); }));
+  table.add("wait between them",
+            sample(lesson.repeats(usual_repeats), [&] { return both_us(true); }));
+  table.add("wait after both",
+            sample(lesson.repeats(usual_repeats), [&] { return both_us(false); }));
   lesson.show(table);
   lesson.claim({
       .text = "Two jobs overlap only if nothing waits between them.",
@@ -175,6 +177,27 @@ struct HostData {
   std::span<std::uint32_t> in, out;
 };
 
+void time_each_stage(Lesson& lesson, std::span<const HostData> kinds, std::uint32_t* on_gpu) {
+  const std::size_t n = kinds[0].in.size();
+  const std::size_t bytes = kinds[0].in.size_bytes();
+  Table table{.title = "Each stage of the job alone", .size = concat(n)};
+  const auto add = [&](const std::string& name, const Launch& stage) {
+    const Launch to_the_end = [&] {
+      stage();
+      finish_launches();
+    };
+    table.add(name, sample(lesson.repeats(usual_repeats), [&] { return wall_us(to_the_end); }));
+  };
+  for (const HostData& host : kinds) {
+    add("upload, " + host.kind,
+        [&] { CUDA_CHECK(cudaMemcpy(on_gpu, host.in.data(), bytes, cudaMemcpyHostToDevice)); });
+    add("download, " + host.kind,
+        [&] { CUDA_CHECK(cudaMemcpy(host.out.data(), on_gpu, bytes, cudaMemcpyDeviceToHost)); });
+  }
+  add("kernel", [&] { advance<<<blocks_for(n, 256), 256>>>(on_gpu, n, Step{}); });
+  lesson.show(table);
+}
+
 void hold_the_host(Lesson& lesson, std::span<const HostData> kinds, std::uint32_t* on_gpu) {
   const Stream for_kernel, for_copy;
   const std::size_t bytes = kinds[0].in.size_bytes();
@@ -200,27 +223,6 @@ void hold_the_host(Lesson& lesson, std::span<const HostData> kinds, std::uint32_
   });
 }
 
-void time_each_stage(Lesson& lesson, const HostData& host, std::uint32_t* on_gpu) {
-  const std::size_t n = host.in.size();
-  const std::size_t bytes = host.in.size_bytes();
-  Table table{.title = "Each stage of the job alone, with " + host.kind + " memory",
-              .size = concat(n)};
-  const auto add = [&](const std::string& name, const Launch& stage) {
-    table.add(name, sample(lesson.repeats(usual_repeats), [&] {
-                const double start = now_us();
-                stage();
-                finish_launches();
-                return now_us() - start;
-              }));
-  };
-  add("upload",
-      [&] { CUDA_CHECK(cudaMemcpy(on_gpu, host.in.data(), bytes, cudaMemcpyHostToDevice)); });
-  add("kernel", [&] { advance<<<blocks_for(n, 256), 256>>>(on_gpu, n, Step{}); });
-  add("download",
-      [&] { CUDA_CHECK(cudaMemcpy(host.out.data(), on_gpu, bytes, cudaMemcpyDeviceToHost)); });
-  lesson.show(table);
-}
-
 void overlap_in_chunks(Lesson& lesson, std::span<const HostData> kinds, std::uint32_t* on_gpu) {
   const std::size_t n = kinds[0].in.size();
   const std::vector<Stream> streams(8);
@@ -236,7 +238,7 @@ void overlap_in_chunks(Lesson& lesson, std::span<const HostData> kinds, std::uin
       };
       const std::string fault = check(job);
       if (!fault.empty()) throw std::runtime_error("the chunked result is wrong: " + fault);
-      const Summary time = sample(lesson.repeats(3), [&] { return wall_us(job); });
+      const Summary time = sample(lesson.repeats(usual_repeats), [&] { return wall_us(job); });
       table.add(concat(host.kind, " in ", chunks), time).correct = true;
     }
   }
@@ -268,8 +270,8 @@ void overlap_copies(Lesson& lesson) {
 
   const std::vector<HostData> kinds = {{"pageable", pageable_in, pageable_out},
                                        {"pinned", pinned_in.span(), pinned_out.span()}};
+  time_each_stage(lesson, kinds, on_gpu.data());
   hold_the_host(lesson, kinds, on_gpu.data());
-  time_each_stage(lesson, kinds.back(), on_gpu.data());
   overlap_in_chunks(lesson, kinds, on_gpu.data());
 }
 

@@ -107,7 +107,7 @@ void wake_from_idle(Lesson& lesson) {
       .text = "The first launch on cold data is slower than later ones, even with its code loaded.",
       .held = table.speedup("launch 1000", "launch 1") > 1.1,
       .evidence = table.versus("launch 1", "launch 1000"),
-      .otherwise = "The cache is so small that the event floor hides it.",
+      .otherwise = "The event floor hides so small a cache, or the data was not evicted.",
   });
 }
 
@@ -176,7 +176,7 @@ void warm_or_cold(Lesson& lesson) {
           .text = "Data that fits in the L2 is faster warm than cold.",
           .held = warm_gain > 1.1,
           .evidence = table.versus(size + ", as left", size + ", after a read"),
-          .otherwise = "The cache is so small that the event floor hides it.",
+          .otherwise = "The event floor hides so small a cache, or the data was not evicted.",
       });
     } else if (n == 4 * small) {
       lesson.claim({

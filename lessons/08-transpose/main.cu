@@ -45,7 +45,7 @@ void judge_predictions(Lesson& lesson, Shape shape) {
           concat("sectors a store fall from ", fixed(naive.store_sectors, 1), " to ",
                  fixed(coalesced.store_sectors, 1), ", and the conflict degree from ",
                  fixed(coalesced.conflict_degree, 1), " to ", fixed(padded.conflict_degree, 1)),
-      .otherwise = "The matrix is too thin to fill a warp, or the padding is even.",
+      .otherwise = "The matrix is too thin to fill a warp, or the padding is an even number.",
   });
 }
 

@@ -14,7 +14,8 @@ struct Variant {
   unsigned pitch = 0;  // The floats in a row of its shared tile; 0 if it has none.
 };
 
-// The lesson times, and its check tests, every variant in this list. Add your own.
+// The lesson times, and its check tests, every variant in this list. Add your own; if it has a
+// new index pattern, teach that to `predict` too.
 inline const std::vector<Variant> variants = {
     {.name = "copy", .launch = launch_copy, .transposes = false},
     {.name = "naive", .launch = launch_naive},
@@ -59,7 +60,7 @@ inline Prediction predict(const Variant& variant, Shape shape) {
   const auto sectors = [](const auto& lanes) {
     return stopwatch::sectors_touched(lanes, sizeof(float));
   };
-  // The kernels' own index expressions. The second argument is the one that differs along a warp.
+  // The kernels' index expressions, restated. The second argument differs along a warp.
   const auto along_input = [&](size_t row, size_t col) { return row * shape.cols + col; };
   const auto down_output = [&](size_t row, size_t col) { return col * shape.rows + row; };
   const auto along_output = [&](size_t col, size_t row) { return col * shape.rows + row; };

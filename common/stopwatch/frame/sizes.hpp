@@ -119,7 +119,9 @@ inline Shape parse_shape(const std::string& typed) {
   const bool square = times == std::string::npos;
   const std::uint64_t rows = parse_count(text.substr(0, times));
   const std::uint64_t cols = square ? rows : parse_count(text.substr(times + 1));
-  if (square && text.find_first_of(", ") == 3) throw UsageError("it may be one number or two");
+  if (square && text.find_first_of(", ") != std::string::npos) {
+    throw UsageError("it may be one number or two, so write it with an x");
+  }
   if (detail::multiply(rows, cols) > max_elements) throw UsageError("it is too large");
   return {.rows = rows, .cols = cols};
 }
