@@ -3,7 +3,7 @@ name: cuda-stopwatch
 channels: [conda-forge]
 dependencies:
   - cuda-version=12.8
-  - cuda-nvcc
+  - cuda-nvcc-impl # Not cuda-nvcc, which sets CUDAARCHS to every architecture.
   - cuda-cudart-dev
   - cuda-cudart-static
   - cuda-cccl

@@ -48,6 +48,9 @@ set(CMAKE_CUDA_STANDARD 20)
 set(device_debug "$<OR:$<CONFIG:Debug>,$<BOOL:$<TARGET_PROPERTY:DEVICE_DEBUG>>>")
 add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:$<IF:${device_debug},-G,-lineinfo>>")
 
+# Late CUDA 12 releases warn about their own default architecture.
+add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>)
+
 if(MSVC)
   set(warnings /W3)
   add_compile_definitions(NOMINMAX _CRT_SECURE_NO_WARNINGS)

@@ -82,18 +82,19 @@ void draw_timelines(Lesson& lesson) {
   const double total_us = std::max(in_turn.wait.end_us, together.wait.end_us);
 
   Table spans{.title = "Timelines"};
-  for (const auto& [name, t] :
-       {std::pair{"Wait between them", in_turn}, {"Wait after both", together}}) {
+  const auto record = [&](const std::string& name, Span span) {
+    spans.add(name, summarise({span.end_us - span.start_us})).with("start_us", span.start_us);
+  };
+  const auto show = [&](const std::string& name, const Timeline& t) {
     const std::string waits = draw(t.wait, 'w', total_us, draw(t.blocked, 'w', total_us));
-    lesson.print(concat(name, ": ", time_text(t.wait.end_us),
-                        " (K kernel, H host work, w waiting)\n", "  GPU   ",
-                        draw(t.kernel, 'K', total_us), "\n", "  host  ",
-                        draw(t.host_work, 'H', total_us, waits), "\n"));
-    for (const auto& [what, span] : {std::pair{"kernel", t.kernel}, {"host work", t.host_work}}) {
-      spans.add(concat(name, ": ", what), summarise({span.end_us - span.start_us}))
-          .with("start_us", span.start_us);
-    }
-  }
+    lesson.print(name + ": " + time_text(t.wait.end_us) + " (K kernel, H host work, w waiting)" +
+                 "\n  GPU   " + draw(t.kernel, 'K', total_us) + "\n  host  " +
+                 draw(t.host_work, 'H', total_us, waits) + "\n");
+    record(name + ": kernel", t.kernel);
+    record(name + ": host work", t.host_work);
+  };
+  show("Wait between them", in_turn);
+  show("Wait after both", together);
   lesson.record(spans);
 }
 

@@ -77,7 +77,8 @@ TEST_CASE("every variant is right on oblong, thin and very tall shapes") {
   NEEDS_GPU();
   const Cublas cublas;
   const std::size_t beyond_grid_y = std::size_t{65'536} * big_tile + 1;
-  for (const Shape shape : {Shape{100, 500}, {1009, 257}, {3, 10'007}, {1, beyond_grid_y}}) {
+  for (const Shape shape :
+       std::vector<Shape>{{100, 500}, {1009, 257}, {3, 10'007}, {1, beyond_grid_y}}) {
     check_every_variant(shape, cublas);
     check_every_variant({shape.cols, shape.rows}, cublas);
   }
@@ -90,7 +91,7 @@ TEST_CASE("every variant is right beyond 2^31 elements") {
   const DeviceArray<float> in(most);
   const testing::GuardedOutput<float> out(most);
   fill(in.span(), Floats{});
-  for (const Shape shape : {Shape{46'349, 46'351}, {1, most}, {most, 1}}) {
+  for (const Shape shape : std::vector<Shape>{{46'349, 46'351}, {1, most}, {most, 1}}) {
     const Check transposed = matches(out.span(), Transposed{shape});
     for (const Variant& variant : variants) {
       INFO(variant.name, " at ", shape.text());
