@@ -8,6 +8,7 @@ dependencies:
   - cuda-cudart-static
   - cuda-cccl
   - libcublas-dev
+  - libcurand-dev # clang-tidy includes one of its headers.
   - gxx=13
   - cmake>=3.25
   - make

@@ -29,25 +29,26 @@ double time_with_events_us(const Code& code) {
   return 1e3 * ms;
 }
 
+struct OnGpu {
+  explicit OnGpu(std::size_t n) : a(n), b(n), sum(n) {}  // Three calls of cudaMalloc.
+  DeviceArray<int> a, b, sum;
+};
+
 // The whole job, phase by phase. It frees its device memory when it goes.
 struct Job {
   const std::vector<int>& a;
   const std::vector<int>& b;
   std::vector<int>& sum;
-  std::vector<DeviceArray<int>> on_gpu{};  // a, b and sum.
+  std::unique_ptr<OnGpu> gpu{};
 
-  void allocate() {
-    for (int i = 0; i < 3; ++i) on_gpu.emplace_back(sum.size());
-  }
+  void allocate() { gpu = std::make_unique<OnGpu>(sum.size()); }
   void upload() const {
-    CUDA_CHECK(cudaMemcpy(on_gpu[0].data(), a.data(), on_gpu[0].bytes(), cudaMemcpyHostToDevice));
-    CUDA_CHECK(cudaMemcpy(on_gpu[1].data(), b.data(), on_gpu[1].bytes(), cudaMemcpyHostToDevice));
+    CUDA_CHECK(cudaMemcpy(gpu->a.data(), a.data(), gpu->a.bytes(), cudaMemcpyHostToDevice));
+    CUDA_CHECK(cudaMemcpy(gpu->b.data(), b.data(), gpu->b.bytes(), cudaMemcpyHostToDevice));
   }
-  void kernel() const {
-    launch_add(on_gpu[0].data(), on_gpu[1].data(), on_gpu[2].data(), sum.size());
-  }
+  void kernel() const { launch_add(gpu->a.data(), gpu->b.data(), gpu->sum.data(), sum.size()); }
   void download() const {
-    CUDA_CHECK(cudaMemcpy(sum.data(), on_gpu[2].data(), on_gpu[2].bytes(), cudaMemcpyDeviceToHost));
+    CUDA_CHECK(cudaMemcpy(sum.data(), gpu->sum.data(), gpu->sum.bytes(), cudaMemcpyDeviceToHost));
   }
   void all() {
     allocate();

@@ -30,7 +30,7 @@ inline std::vector<Flag> flags_of(const About& about) {
                            : "1 to 2^40, as in 10240000, 10,240,000, 1e7, 10M, 16Mi or 2^28"});
   add(about.repeats, {"--repeats", "N", "samples for each figure", concat("1 to ", max_repeats)});
   add(about.cache, {"--cache", "STATE", "the L2 before each sample", "cold (the default) or warm"});
-  add(true, {"--device", "N", "the GPU to use", "its number, from 0"});
+  add(true, {"--device", "N", "the GPU to use", "a number from 0"});
   add(true, {"--json", "FILE", "write the results as JSON", file});
   add(true, {"--csv", "FILE", "write the rows as CSV", file});
   add(true, {"--require-gpu", "", "exit with 3 if there is no usable GPU", "no value"});
