@@ -6,7 +6,7 @@ dependencies:
   - cuda-nvcc-impl # Not cuda-nvcc, which sets CUDAARCHS to every architecture.
   - cuda-cudart-dev
   - cuda-cudart-static
-  - cuda-cccl
+  - cuda-cccl=12.8
   - libcublas-dev
   - libcurand-dev # clang-tidy includes one of its headers.
   - gxx=13

@@ -41,7 +41,7 @@ Claim Table::goal(const std::string& name, double percent, const std::string& ot
   return {.text = concat(name, " reaches ", percent, "% of the speed of ", other, "."),
           .held = reached >= percent,
           .evidence = concat(fixed(reached, 1), "% at ", size),
-          .otherwise = "The goals are set for an H100, at the default size."};
+          .otherwise = "The goal was set for another card or size."};
 }
 
 }  // namespace stopwatch
