@@ -98,4 +98,10 @@ Check matches_on_host(std::span<T> output, Values expected) {
   };
 }
 
+// For code that is timed by hand, and so not verified by measure(). Throws if it is wrong.
+inline void require_right(const std::string& name, const Check& check, const Launch& launch) {
+  const std::string fault = check(launch);
+  if (!fault.empty()) throw std::runtime_error(name + " is wrong: " + fault);
+}
+
 }  // namespace stopwatch

@@ -43,6 +43,9 @@ TEST_CASE("on the host, stale output gets no figure and right output gets its sa
   CHECK(fresh.correct == true);
   CHECK(fresh.time.samples == 7);
   CHECK(fresh.time.min_us > 99);
+
+  CHECK_NOTHROW(require_right("it", check, write));
+  CHECK_THROWS_WITH(require_right("it", check, [] {}), doctest::Contains("it is wrong: element 0"));
 }
 
 TEST_CASE("measure takes in all of a kernel, on any stream, warm or cold") {

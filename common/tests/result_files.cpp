@@ -86,7 +86,9 @@ TEST_CASE("with a dash, standard output holds the file alone") {
 TEST_CASE("a failed run leaves an earlier file as it was") {
   Folder folder;
   CHECK(folder.run_with({"--json", folder.earlier}, wrong) == 1);
-  CHECK(folder.err.str().starts_with("test: wrong result in 'row': element 3. Nothing was saved"));
+  CHECK(folder.err.str() ==
+        "test: wrong result in 'row': element 3. Nothing was saved, so as to keep the earlier "
+        "results\n");
   CHECK(folder.run_with({"--json", folder.earlier}, [](Lesson&) { throw std::bad_alloc(); }) == 1);
   CHECK(folder.run_with({"--json", folder.earlier, "--bad\nflag"}) == 2);
   CHECK(folder.err.str().find('\n') == folder.err.str().size() - 1);

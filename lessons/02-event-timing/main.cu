@@ -62,8 +62,7 @@ void time_the_phases(Lesson& lesson, const std::vector<int>& a, const std::vecto
                      std::vector<int>& sum, const Check& check) {
   Table table{.title = "The same sum on the GPU: one pair of events, then a pair a phase",
               .size = concat(sum.size())};
-  const std::string fault = check([&] { Job{a, b, sum}.all(); });  // It warms up, too.
-  if (!fault.empty()) throw std::runtime_error("the GPU's sum is wrong: " + fault);
+  require_right("the GPU's sum", check, [&] { Job{a, b, sum}.all(); });  // It warms up, too.
 
   std::vector<double> all, allocate, upload, kernel, download;
   for (std::size_t i = 0; i < lesson.repeats(usual_repeats); ++i) {

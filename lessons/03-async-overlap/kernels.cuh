@@ -23,6 +23,10 @@ __global__ void advance(std::uint32_t* data, std::size_t n, Step step) {
   data[i] = x;
 }
 
+inline void launch_advance(std::uint32_t* data, std::size_t n, cudaStream_t stream) {
+  advance<<<stopwatch::blocks_for(n, 256), 256, 0, stream>>>(data, n, Step{});
+}
+
 // All the steps folded into one, which lets the host verify a large result quickly.
 inline Step all_steps() {
   const Step one;
@@ -40,7 +44,7 @@ inline void process(const std::uint32_t* in, std::uint32_t* out, std::uint32_t* 
     const std::size_t bytes = count * sizeof(std::uint32_t);
     const cudaStream_t stream = streams[first / chunk];
     CUDA_CHECK(cudaMemcpyAsync(on_gpu + first, in + first, bytes, cudaMemcpyHostToDevice, stream));
-    advance<<<stopwatch::blocks_for(count, 256), 256, 0, stream>>>(on_gpu + first, count, Step{});
+    launch_advance(on_gpu + first, count, stream);
     CUDA_CHECK(cudaMemcpyAsync(out + first, on_gpu + first, bytes, cudaMemcpyDeviceToHost, stream));
   }
   stopwatch::finish_launches();

@@ -195,7 +195,7 @@ void time_each_stage(Lesson& lesson, std::span<const HostData> kinds, std::uint3
     add("download, " + host.kind,
         [&] { CUDA_CHECK(cudaMemcpy(host.out.data(), on_gpu, bytes, cudaMemcpyDeviceToHost)); });
   }
-  add("kernel", [&] { advance<<<blocks_for(n, 256), 256>>>(on_gpu, n, Step{}); });
+  add("kernel", [&] { launch_advance(on_gpu, n, nullptr); });
   lesson.show(table);
 }
 
@@ -237,8 +237,7 @@ void overlap_in_chunks(Lesson& lesson, std::span<const HostData> kinds, std::uin
       const Launch job = [&] {
         process(host.in.data(), host.out.data(), on_gpu, n, std::span(streams).first(chunks));
       };
-      const std::string fault = check(job);
-      if (!fault.empty()) throw std::runtime_error("the chunked result is wrong: " + fault);
+      require_right("the chunked result", check, job);
       const Summary time = sample(lesson.repeats(usual_repeats), [&] { return wall_us(job); });
       table.add(concat(host.kind, " in ", chunks), time).correct = true;
     }

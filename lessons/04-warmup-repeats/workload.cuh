@@ -31,8 +31,7 @@ struct Workload {
     return stopwatch::matches(sums.span(), ColumnSum{.n = n});
   }
   void verify(const stopwatch::Launch& variant) const {
-    const std::string fault = check()(variant);
-    if (!fault.empty()) throw std::runtime_error("fold is wrong: " + fault);
+    stopwatch::require_right("fold", check(), variant);
   }
 
   std::size_t n;
