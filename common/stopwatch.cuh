@@ -7,4 +7,5 @@
 #include "stopwatch/measure.cuh"
 #include "stopwatch/owners.cuh"
 #include "stopwatch/spin.cuh"
+#include "stopwatch/timeline.hpp"
 #include "stopwatch/verify.cuh"

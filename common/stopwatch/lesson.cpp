@@ -1,5 +1,7 @@
 #include "lesson.hpp"
 
+#include <map>
+
 #include "frame/formats.hpp"
 #include "frame/layout.hpp"
 #include "frame/open_device.hpp"
@@ -28,27 +30,36 @@ std::string first_fault(const Results& results) {
   return "";
 }
 
+// Each flag with the file that it names.
+void require_distinct(const std::vector<std::pair<std::string, const ResultFile*>>& files) {
+  std::map<std::filesystem::path, std::string> writers;
+  for (const auto& [flag, file] : files) {
+    const auto [first, is_new] = writers.emplace(file->path(), flag);
+    if (is_new || file->path().empty()) continue;
+    throw UsageError(concat(first->second, " and ", flag, " both write to '", file->path().string(),
+                            "'. Give each its own"));
+  }
+}
+
 void run_and_save(const About& about, const Options& options,
                   const std::function<void(Lesson&)>& teach) {
   const ResultFile json(options.json);
   const ResultFile csv(options.csv);
-  if (!options.json.empty() && json.path() == csv.path()) {
-    throw UsageError(
-        concat("--json and --csv both write to '", options.csv, "'. Give each its own"));
-  }
+  const ResultFile own(options.own_file);
+  require_distinct({{"--json", &json}, {"--csv", &csv}, {about.own_file.flag, &own}});
   Lesson lesson(about, options);
   teach(lesson);
   lesson.conclude();
 
-  // A failed run replaces no earlier file, and neither is replaced until both are written.
+  // A failed run replaces no earlier file, and none is replaced until all are written.
   const std::string fault = first_fault(lesson.results());
-  if (!fault.empty() && (json.would_replace() || csv.would_replace())) {
+  if (!fault.empty() && (json.would_replace() || csv.would_replace() || own.would_replace())) {
     throw std::runtime_error(fault + ". Nothing was saved, so as to keep the earlier results");
   }
   json.write(to_json(lesson.results()));
   csv.write(to_csv(lesson.results()));
-  json.commit();
-  csv.commit();
+  own.write(lesson.own_text());
+  for (const ResultFile* file : {&json, &csv, &own}) file->commit();
   if (!fault.empty()) throw std::runtime_error(fault);
 }
 
@@ -56,7 +67,7 @@ void run_and_save(const About& about, const Options& options,
 
 Lesson::Lesson(const About& about, const Options& options)
     : options_(options),
-      descriptor_(options.json == "-" || options.csv == "-" ? 2 : 1),
+      descriptor_(options.json == "-" || options.csv == "-" || options.own_file == "-" ? 2 : 1),
       colour_(palette_for(descriptor_)),
       results_{.lesson = about.name,
                .cuda_version = version_text(CUDART_VERSION),

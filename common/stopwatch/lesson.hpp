@@ -14,14 +14,22 @@ struct Shape {
   [[nodiscard]] std::string text() const { return concat(rows, "x", cols); }
 };
 
+// A flag that names one more file for the lesson to write, beside --json and --csv.
+struct OwnFile {
+  std::string flag{};  // Such as "--trace". Empty if there is none.
+  std::string meaning{};
+};
+
 // A lesson's name, and the optional flags that mean something to it. It refuses the others.
 struct About {
   std::string name{};
   std::string question{};
   std::string size{};  // What --size counts. Empty refuses the flag.
   bool size_is_shape = false;
+  bool size_is_bytes = false;  // Then it also takes 64MB and 1GiB.
   bool repeats = false;
   bool cache = false;
+  OwnFile own_file{};
   bool debug_build =
       is_debug_build;  // Of the lesson's own file, which may differ from the helper's.
 };
@@ -32,6 +40,7 @@ struct Options {
   int device = 0;
   std::string json{};
   std::string csv{};
+  std::string own_file{};
   std::optional<std::size_t> size{};
   std::optional<Shape> shape{};
   std::optional<std::size_t> repeats{};
@@ -58,6 +67,8 @@ class Lesson {
   void show(const Table& table);
   void record(const Table& table) { results_.tables.push_back(table); }  // In the files alone.
   void claim(const Claim& claim) { results_.claims.push_back(claim); }
+  void save(const std::string& text) { own_text_ = text; }  // For About's own file, if it is named.
+  [[nodiscard]] const std::string& own_text() const { return own_text_; }
   void conclude() const;  // Prints the claims, and what was skipped.
 
  private:
@@ -65,6 +76,7 @@ class Lesson {
   int descriptor_;  // 1 or 2: the stream that takes the tables.
   Palette colour_;
   Results results_;
+  std::string own_text_;
 };
 
 // A lesson's whole main(). Returns the exit code.

@@ -45,4 +45,16 @@ std::string wrap(const std::string& text, const std::string& lead) {
   return done + line + '\n';
 }
 
+std::string json_string(const std::string& text) {
+  std::string out = "\"";
+  for (const char c : text) {
+    if (static_cast<unsigned char>(c) < 0x20) {
+      out += concat("\\u", std::hex, std::setfill('0'), std::setw(4), int{c});
+    } else {
+      out += concat(c == '"' || c == '\\' ? "\\" : "", c);
+    }
+  }
+  return out + '"';
+}
+
 }  // namespace stopwatch

@@ -26,4 +26,7 @@ std::string bytes_text(std::uint64_t bytes);  // 16 MiB
 // Breaks `text` into lines, the first behind `lead` and the others indented as far.
 std::string wrap(const std::string& text, const std::string& lead = "");
 
+// `text` in quotes, escaped for JSON.
+std::string json_string(const std::string& text);
+
 }  // namespace stopwatch

@@ -36,6 +36,21 @@ TEST_CASE("a shape may arrive as several arguments") {
   CHECK_THROWS_AS(parse_options(shaped, {"--size", "100", "500"}), UsageError);
 }
 
+TEST_CASE("a size in bytes may carry its unit, and a count of elements may not") {
+  const About in_bytes{.name = "in bytes", .size = "bytes", .size_is_bytes = true};
+  const auto bytes = [&](const char* typed) {
+    return parse_options(in_bytes, {"--size", typed}).size;
+  };
+  CHECK(bytes("64MB") == 64'000'000U);
+  CHECK(bytes("1.5 GiB") == 3U << 29);
+  CHECK(bytes("4,096 bytes") == 4096U);
+  CHECK(bytes("4B") == 4U);
+  CHECK(bytes("16Mi") == 16U << 20);
+  for (const char* bad : {"B", "0B", "-1MB", "1MBB", "2TiB"})
+    CHECK_THROWS_AS(bytes(bad), UsageError);
+  CHECK_THROWS_AS(parse_options(counting, {"--size", "64MB"}), UsageError);
+}
+
 TEST_CASE("a flag that the lesson would ignore is refused, and is not in its help") {
   for (const char* flag : {"--size", "--repeats", "--cache"}) {
     CHECK_THROWS_WITH_AS(parse_options(plain, {flag, "1"}), Contains("is not a flag"), UsageError);

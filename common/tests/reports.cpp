@@ -3,6 +3,7 @@
 
 #include "stopwatch/frame/formats.hpp"
 #include "stopwatch/frame/layout.hpp"
+#include "stopwatch/timeline.hpp"
 
 using namespace stopwatch;
 
@@ -97,4 +98,12 @@ TEST_CASE("text stays text in JSON and in CSV") {
         "us,"
         "clock_mhz,bytes,gbps,operations,gflops,correct,fault,note,details,warnings\n"
         "\"00-test\",,\"'=1+1\",\"a \"\"b\"\", c\\d\n\303\227\",,,,,,,,,,,,,,,,\"'-5\",,\n");
+}
+
+TEST_CASE("a lane shows a span where it happened") {
+  const auto run_of = [](std::size_t count, char mark) { return std::string(count, mark); };
+  CHECK(draw({0, 20}, 'K', 40) == run_of(40, 'K') + run_of(40, '.'));
+  CHECK(draw({20, 40}, 'H', 40, draw({0, 20}, 'w', 40)) == run_of(40, 'w') + run_of(40, 'H'));
+  CHECK(draw({40, 40}, 'w', 40) == run_of(79, '.') + "w");
+  CHECK(draw({-1, 99}, 'K', 40) == run_of(80, 'K'));
 }

@@ -17,6 +17,7 @@ void right(Lesson& lesson) {
   Table table{.title = "Table"};
   table.add("row", summarise({1}));
   lesson.show(table);
+  lesson.save("own text");
   lesson.claim({.text = "A claim that fails is no error.", .held = false});
 }
 
@@ -46,7 +47,8 @@ struct Folder {
     err.str("");
     auto* const real_out = std::cout.rdbuf(out.rdbuf());
     auto* const real_err = std::cerr.rdbuf(err.rdbuf());
-    const int code = run({.name = "test"}, static_cast<int>(argv.size()), argv.data(), teach);
+    const About about{.name = "test", .own_file = {"--own", "write the lesson's own file"}};
+    const int code = run(about, static_cast<int>(argv.size()), argv.data(), teach);
     std::cout.rdbuf(real_out);
     std::cerr.rdbuf(real_err);
     return code;
@@ -119,6 +121,18 @@ TEST_CASE("JSON and CSV cannot share a file") {
   CHECK(folder.run_with({"--json", folder.earlier, "--csv", folder.path("./earlier.json")}) == 2);
   CHECK(folder.run_with({"--json", "-", "--csv", "-"}) == 2);
   CHECK(folder.untouched());
+}
+
+TEST_CASE("a lesson's own file is saved as carefully as its results") {
+  Folder folder;
+  CHECK(folder.run_with({"--own", folder.earlier}, wrong) == 1);
+  CHECK(folder.run_with({"--own", folder.earlier, "--csv", folder.path("./earlier.json")}) == 2);
+  CHECK(folder.run_with({"--json", folder.earlier, "--own", folder.path("absent/a")}) == 1);
+  CHECK(folder.untouched());
+  CHECK(folder.run_with({"--own", "-"}) == 0);
+  CHECK(folder.out.str() == "own text");
+  CHECK(folder.run_with({"--own", folder.earlier}) == 0);
+  CHECK(Folder::text_of(folder.earlier) == "own text");
 }
 
 #ifdef __linux__

@@ -1,6 +1,5 @@
 #include "kernels.cuh"
 #include "testing/testing.cuh"
-#include "timeline.hpp"
 
 using namespace stopwatch;
 
@@ -16,14 +15,6 @@ TEST_CASE("the folded step equals the steps one by one") {
   std::vector<std::uint32_t> folded(in.size());
   std::transform(in.begin(), in.end(), folded.begin(), all_steps());
   CHECK(folded == step_by_step(in));
-}
-
-TEST_CASE("a lane shows a span where it happened") {
-  const auto run_of = [](std::size_t count, char mark) { return std::string(count, mark); };
-  CHECK(draw({0, 20}, 'K', 40) == run_of(40, 'K') + run_of(40, '.'));
-  CHECK(draw({20, 40}, 'H', 40, draw({0, 20}, 'w', 40)) == run_of(40, 'w') + run_of(40, 'H'));
-  CHECK(draw({40, 40}, 'w', 40) == run_of(79, '.') + "w");
-  CHECK(draw({-1, 99}, 'K', 40) == run_of(80, 'K'));
 }
 
 TEST_CASE("the chunked job is right for any size, chunk count and kind of memory") {

@@ -5,7 +5,6 @@
 
 #include "kernels.cuh"
 #include "stopwatch.cuh"
-#include "timeline.hpp"
 
 using namespace stopwatch;
 

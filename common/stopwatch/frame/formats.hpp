@@ -27,17 +27,6 @@ std::string join(const Items& items, const std::string& separator, const Encode&
   return text.erase(0, separator.size());
 }
 
-inline std::string json_string(const std::string& text) {
-  std::string out = "\"";
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) < 0x20) {
-      out += concat("\\u", std::hex, std::setfill('0'), std::setw(4), int{c});
-    } else {
-      out += concat(c == '"' || c == '\\' ? "\\" : "", c);
-    }
-  }
-  return out + '"';
-}
 inline std::string json_text(const std::string& text) {
   return text.empty() ? "" : json_string(text);
 }

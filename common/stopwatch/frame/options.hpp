@@ -18,21 +18,29 @@ struct Flag {
   std::string name, value, meaning, accepted;
 };
 
+inline Flag size_flag(const About& about) {
+  if (about.size_is_shape) {
+    return {"--size", "ROWSxCOLS", about.size,
+            "8191x8193 or the side of a square, from 1 to 2^40 elements in all"};
+  }
+  return {"--size", "N", about.size,
+          about.size_is_bytes ? "1 to 2^40, as in 4096, 32,000,000, 64MB, 1GiB or 2^28"
+                              : "1 to 2^40, as in 10240000, 10,240,000, 1e7, 10M, 16Mi or 2^28"};
+}
+
 inline std::vector<Flag> flags_of(const About& about) {
   std::vector<Flag> flags;
   const auto add = [&](bool taken, const Flag& flag) {
     if (taken) flags.push_back(flag);
   };
   const std::string file = "a file name, or - for standard output";
-  add(!about.size.empty(),
-      {"--size", about.size_is_shape ? "ROWSxCOLS" : "N", about.size,
-       about.size_is_shape ? "8191x8193 or the side of a square, from 1 to 2^40 elements in all"
-                           : "1 to 2^40, as in 10240000, 10,240,000, 1e7, 10M, 16Mi or 2^28"});
+  add(!about.size.empty(), size_flag(about));
   add(about.repeats, {"--repeats", "N", "samples for each figure", concat("1 to ", max_repeats)});
   add(about.cache, {"--cache", "STATE", "the L2 before each sample", "cold (the default) or warm"});
   add(true, {"--device", "N", "the GPU to use", "a number from 0"});
   add(true, {"--json", "FILE", "write the results as JSON", file});
   add(true, {"--csv", "FILE", "write the rows as CSV", file});
+  add(!about.own_file.flag.empty(), {about.own_file.flag, "FILE", about.own_file.meaning, file});
   add(true, {"--require-gpu", "", "exit with 3 if there is no usable GPU", "no value"});
   add(true, {"--help", "", "show this text", "no value"});
   return flags;
@@ -45,10 +53,14 @@ inline void set(Options& options, const About& about, const Flag& flag, const st
   }
   if (name == "--help") options.help = true;
   if (name == "--require-gpu") options.require_gpu = true;
-  if (name == "--json") options.json = value == "/dev/stdout" ? "-" : value;
-  if (name == "--csv") options.csv = value == "/dev/stdout" ? "-" : value;
+  const std::string file = value == "/dev/stdout" ? "-" : value;
+  if (name == "--json") options.json = file;
+  if (name == "--csv") options.csv = file;
+  if (name == about.own_file.flag) options.own_file = file;
   if (name == "--size" && about.size_is_shape) options.shape = parse_shape(value);
-  if (name == "--size" && !about.size_is_shape) options.size = parse_count(value);
+  if (name == "--size" && !about.size_is_shape) {
+    options.size = about.size_is_bytes ? parse_bytes(value) : parse_count(value);
+  }
   if (name == "--repeats") options.repeats = parse_count(value, max_repeats);
   if (name == "--device" && value != "0") {
     options.device = static_cast<int>(parse_count(value, INT32_MAX));

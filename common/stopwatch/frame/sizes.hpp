@@ -112,6 +112,15 @@ inline std::uint64_t parse_count(const std::string& typed, std::uint64_t most = 
   return value;
 }
 
+// A count that may end in its unit: 64MB, 1 GiB, 4096 bytes.
+inline std::uint64_t parse_bytes(const std::string& typed) {
+  std::string text = detail::normalise(typed);
+  for (const std::string_view unit : {"bytes", "byte", "b"}) {
+    if (text.ends_with(unit)) return parse_count(text.erase(text.size() - unit.size()));
+  }
+  return parse_count(text);
+}
+
 // ROWSxCOLS, or the side of a square.
 inline Shape parse_shape(const std::string& typed) {
   const std::string text = detail::normalise(typed);

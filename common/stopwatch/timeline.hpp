@@ -5,12 +5,14 @@
 #include <cmath>
 #include <string>
 
+namespace stopwatch {
+
 struct Span {
   double start_us = 0;
   double end_us = 0;
 };
 
-constexpr std::size_t lane_width = 80;
+inline constexpr std::size_t lane_width = 80;
 
 // A lane that stands for 0 to `total_us`, with `mark` over the span. A short span gets one mark.
 inline std::string draw(Span span, char mark, double total_us,
@@ -22,3 +24,5 @@ inline std::string draw(Span span, char mark, double total_us,
   const std::size_t last = std::max(column(span.end_us), first + 1);
   return lane.replace(first, last - first, last - first, mark);
 }
+
+}  // namespace stopwatch
