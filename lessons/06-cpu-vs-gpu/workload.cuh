@@ -1,0 +1,106 @@
+// A job's matrices on each side, and the steps that the lesson times.
+#pragma once
+
+#include "jobs.cuh"
+
+// From -8 to 7, so that no product overflows.
+inline Matrix random_matrix(std::size_t count, std::uint64_t seed) {
+  Matrix values(count);
+  for (std::size_t i = 0; i < count; ++i) values[i] = stopwatch::Random<int>{seed}(i) >> 28;
+  return values;
+}
+
+struct OnHost {
+  explicit OnHost(Job to_do) : job(std::move(to_do)) {
+    stopwatch::require_host_memory(job.bytes() + job.bytes_down());
+    a = random_matrix(job.shape.count(), 1);
+    b = random_matrix(job.b_rows * job.shape.cols, 2);
+    c.resize(a.size());
+    expected = job.reference(a, b);
+  }
+
+  [[nodiscard]] stopwatch::Check right(std::span<int> result) const {
+    return stopwatch::matches_on_host(result, [this](std::size_t i) { return expected[i]; });
+  }
+
+  stopwatch::Measurement measure(Cores cores, const stopwatch::Settings& settings) {
+    const auto run = [&] { job.on_cpu(a.data(), b.data(), c.data(), job.shape, cores); };
+    return stopwatch::measure_on_host(run, {.operations = job.operations()}, settings, right(c));
+  }
+
+  Job job;
+  Matrix a, b, c, expected;
+};
+
+// In a round trip the kernel's data has only just arrived, so no cache is emptied here.
+inline stopwatch::Settings warm(stopwatch::Settings settings) {
+  settings.cache = stopwatch::Cache::warm;
+  return settings;
+}
+
+// The transfers use pinned memory, which is the GPU's best case.
+struct OnCard {
+  explicit OnCard(const OnHost& from)
+      : host(from),
+        a(from.a),
+        b(from.b),
+        c(from.c),
+        pinned_a(from.a),
+        pinned_b(from.b),
+        pinned_c(from.c) {}
+
+  // These three only queue their work.
+  void upload() const {
+    CUDA_CHECK(cudaMemcpyAsync(a.data(), pinned_a.data(), a.bytes(), cudaMemcpyHostToDevice));
+    CUDA_CHECK(cudaMemcpyAsync(b.data(), pinned_b.data(), b.bytes(), cudaMemcpyHostToDevice));
+  }
+  void launch() const { host.job.launch(a.data(), b.data(), c.data(), host.job.shape); }
+  void download() const {
+    CUDA_CHECK(cudaMemcpyAsync(pinned_c.data(), c.data(), c.bytes(), cudaMemcpyDeviceToHost));
+  }
+
+  // For work that leaves its result on the card.
+  [[nodiscard]] stopwatch::Check right() const {
+    return [this](const stopwatch::Launch& queue) {
+      CUDA_CHECK(cudaMemset(c.data(), 0xFF, c.bytes()));
+      return host.right(pinned_c.span())([&] {
+        queue();
+        download();
+        stopwatch::finish_launches();
+      });
+    };
+  }
+
+  [[nodiscard]] stopwatch::Measurement measure_kernel(const stopwatch::Launch& kernel,
+                                                      const stopwatch::Settings& settings) const {
+    return stopwatch::measure(kernel, {.operations = host.job.operations()}, warm(settings),
+                              right());
+  }
+
+  // The host's clock times these two, as it times the CPU, so launching and waiting are counted.
+  [[nodiscard]] stopwatch::Measurement measure_in_place(const stopwatch::Settings& settings) const {
+    const auto run = [&] {
+      launch();
+      stopwatch::finish_launches();
+    };
+    return stopwatch::measure_on_host(run, {.operations = host.job.operations()}, settings,
+                                      right());
+  }
+  [[nodiscard]] stopwatch::Measurement measure_round_trip(
+      int launches, const stopwatch::Settings& settings) const {
+    const auto run = [&] {
+      upload();
+      for (int k = 0; k < launches; ++k) launch();
+      download();
+      stopwatch::finish_launches();
+    };
+    for (const auto* stale : {&a, &b, &c})
+      CUDA_CHECK(cudaMemset(stale->data(), 0xFF, stale->bytes()));
+    return stopwatch::measure_on_host(run, {.operations = launches * host.job.operations()},
+                                      settings, host.right(pinned_c.span()));
+  }
+
+  const OnHost& host;
+  stopwatch::DeviceArray<int> a, b, c;
+  stopwatch::PinnedArray<int> pinned_a, pinned_b, pinned_c;
+};
