@@ -7,6 +7,8 @@ dependencies:
   - cuda-cudart-dev
   - cuda-cudart-static
   - cuda-cccl=12.8
+  - cuda-cupti-dev
+  - cuda-nvtx-dev
   - libcublas-dev
   - libcurand-dev # clang-tidy includes one of its headers.
   - gxx=13

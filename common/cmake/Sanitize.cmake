@@ -8,10 +8,11 @@ foreach(program IN LISTS PROGRAMS)
     if(program MATCHES "misuse[^/]*$") # These cases make CUDA calls fail, to test the error.
       list(APPEND flags --report-api-errors no)
     endif()
-    set(cases --minimal)
+    set(left_out "*(no sanitizer)") # These fault on purpose, or need CUPTI to themselves.
     if(tool STREQUAL racecheck) # It looks within a block, so more blocks only make it slower.
-      list(APPEND cases "--test-case-exclude=*beyond 2^31*")
+      string(APPEND left_out ",*beyond 2^31*")
     endif()
+    set(cases --minimal "--test-case-exclude=${left_out}")
     message(STATUS "${tool}: ${program}")
     execute_process(COMMAND ${sanitizer} ${flags} ${program} ${cases} COMMAND_ERROR_IS_FATAL ANY)
   endforeach()

@@ -24,16 +24,19 @@ REGISTER_REPORTER("noting", 1, NotingReporter);
 
 }  // namespace
 
+void testing::skip(const std::string& what_it_needs) {
+  std::cout << "Skipped: checks that need " << what_it_needs << ".\n";
+  skipped_a_case = true;
+}
+
 bool testing::can_run(std::size_t device_bytes) {
   try {
     stopwatch::open_device(0);
     if (stopwatch::free_device_bytes() >= device_bytes) return true;
-    std::cout << "Skipped: checks that need " << stopwatch::bytes_text(device_bytes)
-              << " of free GPU memory.\n";
+    skip(stopwatch::bytes_text(device_bytes) + " of free GPU memory");
   } catch (const stopwatch::NoGpu& cause) {
-    std::cout << "Skipped: checks that need a GPU, because " << cause.what() << ".\n";
+    skip(stopwatch::concat("a GPU, because ", cause.what()));
   }
-  skipped_a_case = true;
   return false;
 }
 

@@ -2,10 +2,14 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 namespace testing {
 
 bool can_run(std::size_t device_bytes = 0);
+
+// For a case that lacks something else, and is about to return.
+void skip(const std::string& what_it_needs);
 
 }  // namespace testing
 

@@ -1,3 +1,4 @@
+#include "host_pointers.cuh"
 #include "model.hpp"
 #include "testing/testing.cuh"
 #include "workload.cuh"
@@ -91,4 +92,14 @@ TEST_CASE("a round trip is verified, and an earlier result cannot pass for it") 
   CHECK(card.measure_in_place({.repeats = 1}).correct == true);
   CHECK(card.right()([] {}) != "");
   CHECK(card.measure_round_trip(0, {.repeats = 1}).correct == false);
+}
+
+// Keep this last: nothing can use the GPU after it.
+TEST_CASE("host pointers fault, unless the GPU can reach pageable memory (no sanitizer)") {
+  NEEDS_GPU();
+  const bool can_reach = device_attribute(cudaDevAttrPageableMemoryAccess) != 0;
+  OnHost host(sum_job({33, 17}));
+  const Outcome outcome = add_through_host_pointers(host);
+  CHECK(outcome.at_wait == (can_reach ? cudaSuccess : cudaErrorIllegalAddress));
+  CHECK(outcome.fault.empty() == can_reach);
 }

@@ -1,0 +1,89 @@
+// The helper's accuracy, with CUPTI as the judge, and its cost.
+#include "stopwatch.cuh"
+#include "tracer.hpp"
+
+using namespace stopwatch;
+
+// The helper has a spinning kernel too. This one's name tells it apart in the trace.
+__global__ void known_length(double us) { spin_for(us); }
+
+__global__ void copy_quads(const uint4* in, uint4* out, std::size_t n) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = in[i];
+}
+
+struct Case {
+  std::string name, kernel;
+  Launch launch;
+  Settings settings;
+};
+
+std::vector<Case> cases_for(const DeviceArray<uint4>& in, const DeviceArray<uint4>& out,
+                            Settings settings) {
+  std::vector<Case> cases;
+  for (const Cache cache : {Cache::cold, Cache::warm}) {
+    settings.cache = cache;
+    for (const double us : {2, 10, 100, 1000, 10'000}) {
+      cases.push_back({"waits " + time_text(us), "known_length",
+                       [=] { known_length<<<1, 1>>>(us); }, settings});
+    }
+    for (const std::size_t n : {in.size() / 100, in.size() / 10, in.size()}) {
+      const Launch copy = [&, n] {
+        copy_quads<<<blocks_for(n, 256), 256>>>(in.data(), out.data(), n);
+      };
+      cases.push_back({"copies " + bytes_text(n * sizeof(uint4)), "copy_quads", copy, settings});
+    }
+  }
+  return cases;
+}
+
+// Runs each case again under CUPTI, through `measure`, so that the cache is in the same state.
+void compare_with_cupti(Lesson& lesson, Table& table, const std::vector<Case>& cases) {
+  Tracer tracer;
+  std::size_t agreeing = 0;
+  for (std::size_t k = 0; k < cases.size(); ++k) {
+    Trace trace;
+    measure(cases[k].launch, {}, cases[k].settings);
+    tracer.collect(trace);
+    Row& row = table.rows[k];
+    const double ours = row.time.median_us - row.floor_us;
+    const double theirs = time_in(trace, Lane::cupti, cases[k].kernel).median_us;
+    row.with("less floor", ours).with("CUPTI", theirs);
+    agreeing += std::abs(ours - theirs) <= std::max(1.0, theirs / 100) ? 1 : 0;
+  }
+  lesson.claim({
+      .text = "The helper's time less the floor is within 1 us or 1% of CUPTI's.",
+      .held = agreeing == cases.size(),
+      .evidence = concat("in ", agreeing, " cases of ", cases.size()),
+      .otherwise = tracer.problem().empty() ? "The goal was set for another card."
+                                            : "CUPTI is not tracing: " + tracer.problem() + ".",
+  });
+}
+
+void bench(Lesson& lesson) {
+  if (!lesson.gpu_for("the helper's times against CUPTI's, and the cost of a row")) return;
+  const DeviceArray<uint4> in(large_working_set_bytes() / 2 / sizeof(uint4)), out(in.size());
+  fill(std::span(reinterpret_cast<unsigned*>(in.data()), 4 * in.size()), Random<unsigned>{});
+  const std::vector<Case> cases = cases_for(in, out, lesson.settings());
+
+  Table table{.title = "The helper against CUPTI, in microseconds"};
+  double dearest_us = 0;
+  for (const Case& one : cases) {
+    const double us = wall_us([&] { table.add(one.name, measure(one.launch, {}, one.settings)); });
+    dearest_us = std::max(dearest_us, us);
+  }
+  compare_with_cupti(lesson, table, cases);
+  lesson.show(table);
+  lesson.claim({
+      .text = "A row costs about 0.1 s: none takes 0.15 s.",
+      .held = dearest_us < 0.15e6,
+      .evidence = "the dearest took " + time_text(dearest_us),
+      .otherwise = "--repeats asked for more samples, or allocation is slow here.",
+  });
+}
+
+int main(int argc, char** argv) {
+  return run(
+      {.name = "10-profilers", .question = "Does the helper reach its goals?", .repeats = true},
+      argc, argv, bench);
+}
