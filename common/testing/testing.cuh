@@ -31,10 +31,14 @@ class GuardedOutput {
   [[nodiscard]] T* data() const { return whole_.data() + front_; }
   [[nodiscard]] std::span<T> span() const { return {data(), count_}; }
 
+  [[nodiscard]] std::vector<T> to_host() const {
+    stopwatch::finish_launches();
+    return download(front_, count_);
+  }
+
   // The first difference from `expected` or damage to a guard zone, or an empty string.
   [[nodiscard]] std::string fault(const std::vector<T>& expected) const {
-    stopwatch::finish_launches();
-    const std::vector<T> found = download(front_, count_);
+    const std::vector<T> found = to_host();
     for (std::size_t i = 0; i < count_; ++i) {
       if (found[i] == expected.at(i)) continue;  // Never true of NaN.
       return stopwatch::mismatch_text(i, found[i], expected[i]) +

@@ -44,9 +44,7 @@ TEST_CASE("the reading kernel reads every word once a pass") {
     const testing::GuardedOutput<Word> sums(reading_blocks());
     CUDA_CHECK(cudaMemset(sums.data(), 0, sums.span().size_bytes()));
     launch_read_only(words.span(), 3, sums.span());
-    finish_launches();
-    std::vector<Word> parts(sums.span().size());
-    CUDA_CHECK(cudaMemcpy(parts.data(), sums.data(), sums.span().size_bytes(), cudaMemcpyDefault));
+    const std::vector<Word> parts = sums.to_host();
     CHECK(std::accumulate(parts.begin(), parts.end(), Word{0}) ==
           3 * std::accumulate(values.begin(), values.end(), Word{0}));
     CHECK(sums.guard_fault() == "");

@@ -1,0 +1,77 @@
+// Measures the two roofs, with one kernel that does more and more arithmetic on the same bytes.
+#pragma once
+
+#include "kernels.cuh"
+#include "roofs.hpp"
+
+using Floats = stopwatch::Random<float>;
+
+struct Stepped {
+  int steps = 0;
+  __host__ __device__ float operator()(std::size_t i) const {
+    float x = Floats{}(i);
+    for (int s = 0; s < steps; ++s) x = step(x);
+    return x;
+  }
+};
+
+inline double intensity_of(const stopwatch::Work& work) {
+  return static_cast<double>(work.operations) / static_cast<double>(work.bytes());
+}
+
+inline stopwatch::Table sweep_steps(const stopwatch::Settings& settings) {
+  using namespace stopwatch;
+  const std::size_t n = large_working_set_bytes() / 2 / sizeof(float);
+  Table table{.title = "More and more multiply-adds an element", .size = concat(n)};
+  table.add("memcpy", measure_memcpy(2 * n * sizeof(float), settings));
+  const DeviceArray<float> in(n), out(n);
+  fill(in.span(), Floats{});
+  for (int steps = 1; steps <= 1024; steps *= 2) {
+    const Work work{
+        .bytes_read = in.bytes(), .bytes_written = out.bytes(), .operations = 2 * n * steps};
+    table
+        .add(concat(steps), measure([&] { launch_with_steps(in.data(), out.data(), n, steps); },
+                                    work, settings, matches(out.span(), Stepped{steps})))
+        .with("a byte", intensity_of(work));
+  }
+  return table;
+}
+
+// Each roof is the best that any row reached.
+inline Roofs roofs_of(const stopwatch::Table& sweep) {
+  Roofs roofs;
+  for (const stopwatch::Row& row : sweep.rows) {
+    roofs = {std::fmax(roofs.gbps, row.gbps()), std::fmax(roofs.gflops, row.gflops())};
+  }
+  return roofs;
+}
+
+// Every lane of every multiprocessor starts a multiply-add in every cycle, at the card's top clock.
+struct Fp32Peak {
+  int multiprocessors = stopwatch::device_attribute(cudaDevAttrMultiProcessorCount);
+  int lanes = fp32_lanes(stopwatch::device_attribute(cudaDevAttrComputeCapabilityMajor),
+                         stopwatch::device_attribute(cudaDevAttrComputeCapabilityMinor));
+  double mhz = stopwatch::device_attribute(cudaDevAttrClockRate) / 1e3;
+
+  [[nodiscard]] double gflops() const { return 2 * multiprocessors * lanes * mhz / 1e3; }
+};
+
+inline void judge_sweep(stopwatch::Lesson& lesson, const stopwatch::Table& sweep) {
+  using namespace stopwatch;
+  lesson.claim({
+      .text = "With little arithmetic, the kernel comes within 5% of a plain copy.",
+      .held = sweep.speedup("1", "memcpy") >= 0.95,
+      .evidence = sweep.versus("1", "memcpy"),
+      .otherwise = "This is a debug build, or something else is using the card.",
+  });
+  const Fp32Peak peak;
+  const double percent = 100 * roofs_of(sweep).gflops / peak.gflops();
+  lesson.claim({
+      .text = "With much arithmetic, it comes within 10% of the card's fp32 peak.",
+      .held = percent >= 90,
+      .evidence =
+          concat(fixed(percent, 1), "% of 2 x ", peak.multiprocessors, " multiprocessors x ",
+                 peak.lanes, " lanes x ", peak.mhz, " MHz = ", fixed(peak.gflops(), 0), " GFLOP/s"),
+      .otherwise = "The card lowers its clock under this load, to keep within its power limit.",
+  });
+}
