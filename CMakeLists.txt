@@ -21,3 +21,12 @@ function(run_in_turn target programs_property)
 endfunction()
 run_in_turn(run-lessons STOPWATCH_LESSONS)
 run_in_turn(bench STOPWATCH_BENCHES)
+
+if(STOPWATCH_DRAFTS) # The last goal: separate runs of each lesson agree.
+  get_property(lessons GLOBAL PROPERTY STOPWATCH_LESSONS)
+  add_dependencies(bench ${lessons})
+  list(TRANSFORM lessons REPLACE ".+" "$<TARGET_FILE:\\0>")
+  add_custom_command(TARGET bench POST_BUILD
+    COMMAND ${CMAKE_COMMAND} "-DPROGRAMS=${lessons}" -P ${PROJECT_SOURCE_DIR}/common/cmake/Agreement.cmake
+    VERBATIM)
+endif()

@@ -107,3 +107,9 @@ TEST_CASE("a lane shows a span where it happened") {
   CHECK(draw({40, 40}, 'w', 40) == run_of(79, '.') + "w");
   CHECK(draw({-1, 99}, 'K', 40) == run_of(80, 'K'));
 }
+
+TEST_CASE("a lesson's own column keeps two decimals of a fraction") {
+  Table table{.title = "Table"};
+  table.add("row").with("a", 0.25).with("b", 4.875).with("c", 32);
+  CHECK(table_text(table, no_figure).ends_with("row  0.25  4.9  32\n"));
+}

@@ -58,11 +58,11 @@ Trace trace_the_gpu(Lesson& lesson, Tracer& tracer, const std::vector<Stage>& st
 
 void show_stages(Lesson& lesson, const std::string& title, const std::vector<Stage>& stages,
                  const Trace& trace) {
-  Table table{.title = title + ": each stage by events, and in us by CUPTI and by its range"};
+  Table table{.title = title + ": the time by events, by CUPTI, and by the host's range"};
   for (const Stage& stage : stages) {
     table.add(stage.name, time_in(trace, Lane::events, stage.name))
-        .with("CUPTI", time_in(trace, Lane::cupti, stage.name).median_us)
-        .with("range", time_in(trace, Lane::host, stage.name).median_us);
+        .with("CUPTI, us", time_in(trace, Lane::cupti, stage.name).median_us)
+        .with("range, us", time_in(trace, Lane::host, stage.name).median_us);
   }
   lesson.show(table);
   lesson.print(timeline(trace, names_of(stages)));

@@ -55,7 +55,7 @@ struct Converted {
 };
 
 void add_streaming_kernels(Table& table, const Settings& settings) {
-  const std::size_t n = large_working_set_bytes() / 8;
+  const std::size_t n = large_working_set_bytes() / 16;
   table.size = concat(n);
   const DeviceArray<float> a(n), b(n), out(n);
   const DeviceArray<std::int8_t> chars(n);

@@ -23,6 +23,11 @@ inline std::string cell_text(double value, int decimals, const std::string& unit
   return std::isfinite(value) ? fixed(value, decimals) + unit : "";
 }
 
+inline std::string detail_text(double value) {
+  if (value == std::floor(value)) return cell_text(value, 0);
+  return cell_text(value, std::abs(value) < 1 ? 2 : 1);
+}
+
 inline std::vector<Column> columns_of(const Table& table, double peak_gbps) {
   const auto copy = std::ranges::find(table.rows, "memcpy", &Row::name);
   const auto share_of = [](double limit_gbps) {
@@ -45,7 +50,7 @@ inline std::vector<Column> columns_of(const Table& table, double peak_gbps) {
       if (std::ranges::count(columns, heading, &Column::heading) != 0) continue;
       columns.push_back({heading, [=](const Row& r) -> std::string {
                            for (const auto& [key, v] : r.details) {
-                             if (key == heading) return cell_text(v, v == std::floor(v) ? 0 : 1);
+                             if (key == heading) return detail_text(v);
                            }
                            return "";
                          }});
