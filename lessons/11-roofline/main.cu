@@ -54,9 +54,9 @@ struct Converted {
   __host__ __device__ float operator()(std::size_t i) const { return Random<std::int8_t>{}(i); }
 };
 
-void add_streaming_kernels(Table& table, const Settings& settings) {
+Table time_streaming_kernels(const Settings& settings) {
   const std::size_t n = large_working_set_bytes() / 16;
-  table.size = concat(n);
+  Table table{.title = "Kernels that pass over their data once", .size = concat(n)};
   const DeviceArray<float> a(n), b(n), out(n);
   const DeviceArray<std::int8_t> chars(n);
   fill(a.span(), Floats{1});
@@ -66,25 +66,27 @@ void add_streaming_kernels(Table& table, const Settings& settings) {
                            settings, matches(out.span(), Sum{})));
   table.add("char to float", measure([&] { launch_convert(chars.data(), out.data(), n); },
                                      converting(n), settings, matches(out.span(), Converted{})));
+  return table;
 }
 
-void add_products(Table& table, Shape shape, const Settings& settings) {
-  table.size = shape.text();
+Table time_products(Shape shape, const Settings& settings) {
+  Table table{.title = "The matrix product, step by step", .size = shape.text()};
   const Product product(shape);
   for (const Variant& variant : variants)
     table.add(variant.name, product.measure(variant.launch, settings));
   table.add("cublas", product.measure(Cublas(), settings));
+  return table;
 }
 
 double percent_of_roof(const Row& row, const Roofs& roofs) {
   return 100 * row.gflops() / roofs.gflops_at(intensity_of(row.work));
 }
 
-void place_on_chart(Lesson& lesson, const Table& kernels, const Roofs& roofs,
+void place_on_chart(Lesson& lesson, const std::vector<Row>& kernels, const Roofs& roofs,
                     std::vector<Mark> marks) {
   Table verdicts{.title = "What binds each kernel"};
   char letter = 'A';
-  for (const Row& row : kernels.rows) {
+  for (const Row& row : kernels) {
     const double intensity = intensity_of(row.work), percent = percent_of_roof(row, roofs);
     marks.push_back({letter, intensity, row.gflops()});
     verdicts.add(concat(letter++, "  ", row.name))
@@ -96,7 +98,7 @@ void place_on_chart(Lesson& lesson, const Table& kernels, const Roofs& roofs,
   lesson.show(verdicts);
 }
 
-void judge_kernels(Lesson& lesson, const Table& table, const Roofs& roofs) {
+void judge_add(Lesson& lesson, const Table& table, const Roofs& roofs) {
   const double percent = percent_of_roof(table["add"], roofs);
   lesson.claim({
       .text = "The add uses a sliver of the card's arithmetic, and yet has little left to gain.",
@@ -105,6 +107,9 @@ void judge_kernels(Lesson& lesson, const Table& table, const Roofs& roofs) {
                          "% of the arithmetic roof, and ", fixed(percent, 1), "% of its own"),
       .otherwise = "This is a debug build, or something else is using the card.",
   });
+}
+
+void judge_products(Lesson& lesson, const Table& table) {
   bool each_gains = true;
   std::string rates = fixed(table[variants.front().name].gflops(), 0);
   for (std::size_t k = 1; k < variants.size(); ++k) {
@@ -124,14 +129,18 @@ void teach(Lesson& lesson) {
   count(lesson, shape);
   if (!lesson.gpu_for("the two roofs, and each kernel's place under them")) return;
 
-  Table kernels{.title = "Kernels to place"};
-  add_products(kernels, shape, lesson.settings());  // First, in case the size is too large.
+  const Table products = time_products(shape, lesson.settings());  // First: it may not fit.
   std::vector<Mark> marks;
   const Roofs roofs = find_roofs(lesson, marks);
-  add_streaming_kernels(kernels, lesson.settings());
-  lesson.show(kernels);
+  const Table streaming = time_streaming_kernels(lesson.settings());
+  lesson.show(streaming);
+  lesson.show(products);
+
+  std::vector<Row> kernels = streaming.rows;
+  kernels.insert(kernels.end(), products.rows.begin(), products.rows.end());
   place_on_chart(lesson, kernels, roofs, marks);
-  judge_kernels(lesson, kernels, roofs);
+  judge_add(lesson, streaming, roofs);
+  judge_products(lesson, products);
 }
 
 int main(int argc, char** argv) {
