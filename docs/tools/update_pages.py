@@ -22,7 +22,7 @@ BLOCK = re.compile(
 
 def listing(source: Path, name: str) -> str:
     """The top-level definition of `name`, with the comment above it."""
-    start = rf"^(?:struct {name}\b|\w[^(\n]* {name}\()"
+    start = rf"^(?:struct {name}\b|\w[^(\n]*(?:__launch_bounds__\(.*?\))? {name}\()"
     definition = re.compile(rf"(?:^(?://|template).*\n)*{start}(?:.*\n)+?^\}};?\n", re.MULTILINE)
     found = definition.search(source.read_text(encoding="utf-8"))
     if not found:
