@@ -34,7 +34,8 @@ class Array {
     data_.reset(data);
   }
   explicit Array(const std::vector<T>& values) : Array(values.size()) {
-    CUDA_CHECK(cudaMemcpy(data(), values.data(), bytes(), cudaMemcpyDefault));
+    const auto* from = static_cast<const void*>(values.data());
+    CUDA_CHECK(cudaMemcpy(static_cast<void*>(data()), from, bytes(), cudaMemcpyDefault));
     CUDA_CHECK(cudaStreamSynchronize(nullptr));  // An upload may return before it has arrived.
   }
 
