@@ -22,11 +22,11 @@ endfunction()
 run_in_turn(run-lessons STOPWATCH_LESSONS)
 run_in_turn(bench STOPWATCH_BENCHES)
 
-if(STOPWATCH_DRAFTS) # The last goal: separate runs of each lesson agree.
+if(STOPWATCH_DRAFTS) # Last come the goals for whole runs of the lessons.
   get_property(lessons GLOBAL PROPERTY STOPWATCH_LESSONS)
   add_dependencies(bench ${lessons})
   list(TRANSFORM lessons REPLACE ".+" "$<TARGET_FILE:\\0>")
   add_custom_command(TARGET bench POST_BUILD
-    COMMAND ${CMAKE_COMMAND} "-DPROGRAMS=${lessons}" -P ${PROJECT_SOURCE_DIR}/common/cmake/Agreement.cmake
+    COMMAND ${CMAKE_COMMAND} "-DPROGRAMS=${lessons}" -P ${PROJECT_SOURCE_DIR}/common/cmake/CourseGoals.cmake
     VERBATIM)
 endif()

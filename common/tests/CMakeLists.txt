@@ -4,8 +4,8 @@ add_checks(helper SOURCES ${sources})
 add_script_check(helper "doctest is taken from the first source that has it"
   ${CMAKE_CURRENT_SOURCE_DIR}/get_doctest.cmake)
 if(UNIX)
-  add_script_check(helper "separate runs are compared on their long rows that stay on the card"
-    ${CMAKE_CURRENT_SOURCE_DIR}/agreement.cmake)
+  add_script_check(helper "bench reports failed claims, and long rows on which runs disagree"
+    ${CMAKE_CURRENT_SOURCE_DIR}/course_goals.cmake)
 endif()
 
 set(name "helper: measure does not hang when launches block")

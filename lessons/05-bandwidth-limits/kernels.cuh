@@ -30,7 +30,7 @@ __global__ void read_only(const Word* words, std::size_t n, unsigned passes, Wor
   atomicAdd(&sums[blockIdx.x], sum);
 }
 
-// As many blocks as the card runs at once, so that they all make each pass together.
+// As many blocks as the card runs at once, so that the whole buffer is in use throughout.
 inline unsigned reading_blocks() {
   int on_each = 0;
   CUDA_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each, read_only, block_threads, 0));

@@ -100,6 +100,7 @@ TEST_CASE("host pointers fault, unless the GPU can reach pageable memory (no san
   const bool can_reach = device_attribute(cudaDevAttrPageableMemoryAccess) != 0;
   OnHost host(sum_job({33, 17}));
   const Outcome outcome = add_through_host_pointers(host);
+  CHECK(outcome.at_launch == cudaSuccess);
   CHECK(outcome.at_wait == (can_reach ? cudaSuccess : cudaErrorIllegalAddress));
   CHECK(outcome.fault.empty() == can_reach);
 }

@@ -29,12 +29,15 @@ void add_cpu_rows(Table& table, OnHost& host, const Settings& settings) {
 // The GPU's time in its parts, and then as a whole.
 void add_gpu_rows(Table& table, const OnCard& card, const Lesson& lesson) {
   const Settings settings = lesson.settings();
-  const auto time_of = [&](const Launch& queue) { return measure(queue, {}, warm(settings)).time; };
+  const auto add_transfer = [&](const std::string& name, std::uint64_t bytes, const Launch& queue) {
+    Row& row = table.add(name, measure(queue, {}, warm(settings)).time);
+    row.note = three_digits(row.billions_a_second(bytes)) + " GB/s";
+  };
   table.add("start-up", summarise({lesson.device().driver_start_us + lesson.device().context_us}))
       .note = "once a process";
-  table.add("upload", time_of([&] { card.upload(); }));
+  add_transfer("upload", card.host.job.bytes_up(), [&] { card.upload(); });
   table.add("kernel", card.measure_kernel([&] { card.launch(); }, settings));
-  table.add("download", time_of([&] { card.download(); }));
+  add_transfer("download", card.host.job.bytes_down(), [&] { card.download(); });
   table.add("round trip", card.measure_round_trip(1, settings));
 }
 
@@ -116,7 +119,8 @@ void race_the_product(Lesson& lesson, OnHost& host) {
 void judge_model(Lesson& lesson, const Model& model, const std::vector<Race>& races) {
   double worst = 0;
   for (const Race& one : races) {
-    if (one.bytes >= 1 << 20) worst = std::max(std::abs(error_percent(one, model)), worst);
+    const double error = std::abs(error_percent(one, model));
+    if (one.bytes >= 1 << 20 && (error > worst || std::isnan(error))) worst = error;
   }
   lesson.claim({
       .text = "Fixed cost + bytes / link + kernel predicts a round trip within 15%, from 1 MiB up.",
@@ -131,7 +135,8 @@ void sweep(Lesson& lesson) {
   const Model model =
       lesson.gpu_for("the break-evens, and the model") ? calibrate(lesson) : Model{};
   std::vector<Race> sums, products, stirred;
-  for (std::size_t n = 16; n <= 4096; n *= 2) {
+  // At 300 x 300 a round trip moves just over 1 MiB.
+  for (const std::size_t n : {16, 32, 64, 128, 300, 512, 1024, 2048, 4096}) {
     const Shape square{n, n};
     sums.push_back(race(lesson, sum_job(square), square.text()));
     if (n <= 512) products.push_back(race(lesson, product_job(square), square.text()));
@@ -171,10 +176,11 @@ void hand_over_host_pointers(Lesson& lesson, OnHost& host) {
       .text =
           "Host pointers fault, and only a checked wait says so, unless the system lets the GPU "
           "reach pageable memory.",
-      .held = outcome.at_wait == expected && outcome.fault.empty() == can_reach,
+      .held = outcome.at_launch == cudaSuccess && outcome.at_wait == expected &&
+              outcome.fault.empty() == can_reach,
       .evidence = concat("this system ", can_reach ? "does" : "does not", ", and the wait said '",
                          cudaGetErrorString(outcome.at_wait), "'"),
-      .otherwise = "The kernel failed for another reason.",
+      .otherwise = "Launches block, or the kernel failed for another reason.",
   });
 }
 

@@ -3,10 +3,10 @@
 
 #include "jobs.cuh"
 
-// From -8 to 7, so that no product overflows.
+// From 0 to 15, so that no result overflows, and none is -1, which marks unwritten output.
 inline Matrix random_matrix(std::size_t count, std::uint64_t seed) {
   Matrix values(count);
-  for (std::size_t i = 0; i < count; ++i) values[i] = stopwatch::Random<int>{seed}(i) >> 28;
+  for (std::size_t i = 0; i < count; ++i) values[i] = stopwatch::Random<std::uint8_t>{seed}(i) / 16;
   return values;
 }
 

@@ -16,7 +16,12 @@ struct Case {
   std::string name, kernel;
   Launch launch;
   Settings settings;
+  Check check{};
 };
+
+std::span<unsigned> words_of(const DeviceArray<uint4>& quads, std::size_t n) {
+  return {reinterpret_cast<unsigned*>(quads.data()), 4 * n};
+}
 
 std::vector<Case> cases_for(const DeviceArray<uint4>& in, const DeviceArray<uint4>& out,
                             Settings settings) {
@@ -31,7 +36,8 @@ std::vector<Case> cases_for(const DeviceArray<uint4>& in, const DeviceArray<uint
       const Launch copy = [&, n] {
         copy_quads<<<blocks_for(n, 256), 256>>>(in.data(), out.data(), n);
       };
-      cases.push_back({"copies " + bytes_text(n * sizeof(uint4)), "copy_quads", copy, settings});
+      cases.push_back({"copies " + bytes_text(n * sizeof(uint4)), "copy_quads", copy, settings,
+                       matches(words_of(out, n), Random<unsigned>{})});
     }
   }
   return cases;
@@ -48,7 +54,7 @@ void compare_with_cupti(Lesson& lesson, Table& table, const std::vector<Case>& c
     Row& row = table.rows[k];
     const double ours = row.time.median_us - row.floor_us;
     const double theirs = time_in(trace, Lane::cupti, cases[k].kernel).median_us;
-    row.with("less floor", ours).with("CUPTI", theirs);
+    row.with("less floor", ours).with("CUPTI", theirs).with("gap", ours - theirs);
     agreeing += std::abs(ours - theirs) <= std::max(1.0, theirs / 100) ? 1 : 0;
   }
   lesson.claim({
@@ -63,13 +69,14 @@ void compare_with_cupti(Lesson& lesson, Table& table, const std::vector<Case>& c
 void bench(Lesson& lesson) {
   if (!lesson.gpu_for("the helper's times against CUPTI's, and the cost of a row")) return;
   const DeviceArray<uint4> in(large_working_set_bytes() / 2 / sizeof(uint4)), out(in.size());
-  fill(std::span(reinterpret_cast<unsigned*>(in.data()), 4 * in.size()), Random<unsigned>{});
+  fill(words_of(in, in.size()), Random<unsigned>{});
   const std::vector<Case> cases = cases_for(in, out, lesson.settings());
 
   Table table{.title = "The helper against CUPTI, in microseconds"};
   double dearest_us = 0;
   for (const Case& one : cases) {
-    const double us = wall_us([&] { table.add(one.name, measure(one.launch, {}, one.settings)); });
+    const double us =
+        wall_us([&] { table.add(one.name, measure(one.launch, {}, one.settings, one.check)); });
     dearest_us = std::max(dearest_us, us);
   }
   compare_with_cupti(lesson, table, cases);

@@ -53,6 +53,12 @@ TEST_CASE("a timeline shows the last frame, on the lanes that have it") {
                                                   run_of(20, 'D'), "  GPU, CUPTI\n"));
 }
 
+TEST_CASE("a timeline hides no short stage behind the next") {
+  const Trace trace = {
+      {Lane::host, "a", {0, 0.1}}, {Lane::host, "b", {0.1, 0.2}}, {Lane::host, "c", {0.2, 80}}};
+  CHECK(timeline(trace, {"a", "b", "c"}).ends_with("  AB" + std::string(78, 'C') + "  host\n"));
+}
+
 TEST_CASE("a saved trace keeps nanoseconds, and a name stays text") {
   const std::string json =
       to_trace_json({{Lane::host, "first", {1e10, 1e10 + 1}},

@@ -26,6 +26,7 @@ Trace trace_the_cpu(Lesson& lesson, OnHost& host) {
   Table table{.title = "The pipeline on the CPU, by its ranges", .size = concat(host.image.size())};
   for (const Stage& stage : stages) table.add(stage.name, time_in(trace, Lane::host, stage.name));
   lesson.show(table);
+  lesson.say("A timeline draws each stage as its initial, at least once. W is the host's wait.");
   lesson.print(timeline(trace, names_of(stages)));
   return trace;
 }
@@ -123,7 +124,6 @@ void teach(Lesson& lesson) {
     for (const Trace* part : {&before, &after})
       whole.insert(whole.end(), part->begin(), part->end());
   }
-  lesson.say("In a timeline, each stage is drawn as its initial, and W is the host's wait.");
   lesson.save(to_trace_json(whole));
 }
 

@@ -64,12 +64,16 @@ inline std::string timeline(const Trace& trace, const std::vector<std::string>& 
   double total_us = 0.001;
   for (const Activity& one : shown) total_us = std::max(total_us, one.span.end_us - zero_us);
 
+  // A short stage still gets a column, so the next may be drawn to start a little late.
   std::vector<std::string> lanes(lane_names.size());
+  std::vector<double> free_from_us(lanes.size());
   for (const auto& [lane, name, span] : shown) {
-    std::string& text = lanes[static_cast<std::size_t>(lane)];
-    text.resize(stopwatch::lane_width, '.');
-    text = stopwatch::draw({span.start_us - zero_us, span.end_us - zero_us},
-                           static_cast<char>(std::toupper(name[0])), total_us, text);
+    const auto k = static_cast<std::size_t>(lane);
+    const double start_us = std::max(span.start_us - zero_us, free_from_us[k]);
+    free_from_us[k] = start_us + total_us / stopwatch::lane_width;
+    lanes[k].resize(stopwatch::lane_width, '.');
+    lanes[k] = stopwatch::draw({start_us, span.end_us - zero_us},
+                               static_cast<char>(std::toupper(name[0])), total_us, lanes[k]);
   }
   std::string text = "The last frame, " + stopwatch::time_text(total_us) + " in all\n";
   for (std::size_t k = 0; k < lanes.size(); ++k) {

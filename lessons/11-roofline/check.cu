@@ -53,12 +53,14 @@ TEST_CASE("the roofs and the counts match the sums on paper") {
   CHECK(roofs.ridge() == 20);
   CHECK(roofs.gflops_at(0.25) == 250);
   CHECK(roofs.gflops_at(100) == 20'000);
-  CHECK(roofs.limit_at(19) == "memory");
-  CHECK(roofs.limit_at(21) == "arithmetic");
+  CHECK(roofs.verdict(19, 19'500) == "bound by memory");
+  CHECK(roofs.verdict(21, 19'500) == "bound by arithmetic");
+  CHECK(roofs.verdict(1, 500) == "2.00x below the memory roof");
+  CHECK(roofs.verdict(300, 2000) == "10.0x below the arithmetic roof");
   CHECK(intensity_of(work_of({3000, 3000})) == 500);
   CHECK(work_of({4096, 4096}).operations == std::uint64_t{1} << 37);
   CHECK_THROWS_AS(work_of({1, std::size_t{1} << 32}), std::runtime_error);
-  CHECK(std::vector{fp32_lanes(7, 5), fp32_lanes(8, 0), fp32_lanes(8, 6), fp32_lanes(9, 0)} ==
+  CHECK(std::vector{fp32_units(7, 5), fp32_units(8, 0), fp32_units(8, 6), fp32_units(9, 0)} ==
         std::vector{64, 64, 128, 128});
 }
 

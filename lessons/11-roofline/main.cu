@@ -15,16 +15,16 @@ Work converting(std::size_t n) {
 }
 
 void count(Lesson& lesson, Shape shape) {
-  Table table{.title = "Bytes for 100 operations"};
+  Table table{.title = "Operations for each byte"};
   const auto add_row = [&](const std::string& name, const Work& work) -> Row& {
-    return table.add(name).with("must move", 100 / intensity_of(work));
+    return table.add(name).with("that must move", intensity_of(work));
   };
   add_row("add", adding(1));
   add_row("char to float", converting(1));
   for (const Variant& variant : variants) {
     // A multiply-add is two operations, on two floats.
     add_row(concat(shape.text(), " product, ", variant.name), work_of(shape))
-        .with("it loads", 100.0 * sizeof(float) / variant.reuse);
+        .with("that it loads", variant.reuse / double{sizeof(float)});
   }
   lesson.show(table);
 }
@@ -90,9 +90,9 @@ void place_on_chart(Lesson& lesson, const std::vector<Row>& kernels, const Roofs
     const double intensity = intensity_of(row.work), percent = percent_of_roof(row, roofs);
     marks.push_back({letter, intensity, row.gflops()});
     verdicts.add(concat(letter++, "  ", row.name))
-        .with("a byte", intensity)
+        .with("ops/byte", intensity)
         .with("% of roof", percent)
-        .note = concat(roofs.limit_at(intensity), ", ", three_digits(100 / percent), "x below it");
+        .note = roofs.verdict(intensity, row.gflops());
   }
   lesson.print(chart(roofs, marks));
   lesson.show(verdicts);

@@ -6,6 +6,9 @@
 
 constexpr unsigned big_tile = 128;
 constexpr unsigned depth = 8;  // The columns of A, and rows of B, that are taken at a time.
+constexpr unsigned block_side = big_tile / 8;
+static_assert(4 * block_side * block_side == big_tile * depth,
+              "A thread loads four of each slice.");
 using Sums = float[8][8];
 
 // A's slice lies on its side, so that a thread's numbers are neighbours in both. The padding ends
@@ -55,10 +58,10 @@ __device__ float4 four_at(Matrix m, std::size_t row, std::size_t col) {
 }
 
 // One thread's share in filling the slices: four numbers of A, and four of B.
-struct Share {
-  unsigned thread = threadIdx.y * 16 + threadIdx.x;
-  unsigned a_row = thread / 2, a_col = thread % 2 * 4;
-  unsigned b_row = thread / 32, b_col = thread % 32 * 4;
+struct Loader {
+  unsigned element = 4 * (threadIdx.y * block_side + threadIdx.x);  // The first, in either slice.
+  unsigned a_row = element / depth, a_col = element % depth;
+  unsigned b_row = element / big_tile, b_col = element % big_tile;
   float4 of_a{}, of_b{};
 
   template <bool Wide>
@@ -80,11 +83,11 @@ struct Share {
 __global__ void __launch_bounds__(256, 2) register_tiles(Matrix a, Matrix b, Matrix c) {
   __shared__ Slices slices;
   const Corner corner = corner_of(c, big_tile);
-  Share share;
+  Loader loader;
   Sums sums = {};
   for (std::size_t first = 0; first < a.cols; first += depth) {
-    share.fetch<false>(a, b, corner, first);
-    share.put(slices);
+    loader.fetch<false>(a, b, corner, first);
+    loader.put(slices);
     __syncthreads();
     multiply(slices, sums);
     __syncthreads();
@@ -93,7 +96,7 @@ __global__ void __launch_bounds__(256, 2) register_tiles(Matrix a, Matrix b, Mat
 }
 
 inline void launch_register_tiles(Matrix a, Matrix b, Matrix c) {
-  register_tiles<<<tiles_of(c, big_tile), dim3(16, 16)>>>(a, b, c);
+  register_tiles<<<tiles_of(c, big_tile), dim3(block_side, block_side)>>>(a, b, c);
 }
 
 // The next slices travel from memory while these are multiplied. They go into a second buffer,
@@ -102,14 +105,14 @@ template <bool Wide>
 __global__ void __launch_bounds__(256, 2) tuned(Matrix a, Matrix b, Matrix c) {
   __shared__ Slices slices[2];
   const Corner corner = corner_of(c, big_tile);
-  Share share;
+  Loader loader;
   Sums sums = {};
-  share.fetch<Wide>(a, b, corner, 0);
+  loader.fetch<Wide>(a, b, corner, 0);
   for (std::size_t first = 0; first < a.cols; first += depth) {
     Slices& current = slices[first / depth % 2];
-    share.put(current);
+    loader.put(current);
     __syncthreads();
-    share.fetch<Wide>(a, b, corner, first + depth);  // Not waited for until the next put.
+    loader.fetch<Wide>(a, b, corner, first + depth);  // Not waited for until the next put.
     multiply(current, sums);
   }
   store(sums, c, corner);
@@ -120,8 +123,8 @@ inline void launch_tuned(Matrix a, Matrix b, Matrix c) {
     return m.cols % 4 == 0 && reinterpret_cast<std::uintptr_t>(m.data) % 16 == 0;
   };
   if (rows_aligned(a) && rows_aligned(b)) {
-    tuned<true><<<tiles_of(c, big_tile), dim3(16, 16)>>>(a, b, c);
+    tuned<true><<<tiles_of(c, big_tile), dim3(block_side, block_side)>>>(a, b, c);
   } else {
-    tuned<false><<<tiles_of(c, big_tile), dim3(16, 16)>>>(a, b, c);
+    tuned<false><<<tiles_of(c, big_tile), dim3(block_side, block_side)>>>(a, b, c);
   }
 }

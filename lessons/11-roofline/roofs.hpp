@@ -17,13 +17,18 @@ struct Roofs {
   [[nodiscard]] double gflops_at(double intensity) const {
     return std::min(gflops, intensity * gbps);
   }
-  [[nodiscard]] std::string limit_at(double intensity) const {
-    return intensity < ridge() ? "memory" : "arithmetic";
+
+  // Only a kernel that is near its roof is bound by it. One well below is bound by something else.
+  [[nodiscard]] std::string verdict(double intensity, double reached_gflops) const {
+    const std::string roof = intensity < ridge() ? "memory" : "arithmetic";
+    const double gain = gflops_at(intensity) / reached_gflops;
+    if (gain < 1.15) return "bound by " + roof;
+    return stopwatch::concat(stopwatch::three_digits(gain), "x below the ", roof, " roof");
   }
 };
 
 // The fp32 multiply-adds that a multiprocessor can start in a cycle. No CUDA call reports it.
-constexpr int fp32_lanes(int major, int minor) {
+constexpr int fp32_units(int major, int minor) {
   return major == 7 || (minor == 0 && (major == 6 || major == 8)) ? 64 : 128;
 }
 

@@ -32,7 +32,7 @@ inline stopwatch::Table sweep_steps(const stopwatch::Settings& settings) {
     table
         .add(concat(steps), measure([&] { launch_with_steps(in.data(), out.data(), n, steps); },
                                     work, settings, matches(out.span(), Stepped{steps})))
-        .with("a byte", intensity_of(work));
+        .with("ops/byte", intensity_of(work));
   }
   return table;
 }
@@ -46,14 +46,15 @@ inline Roofs roofs_of(const stopwatch::Table& sweep) {
   return roofs;
 }
 
-// Every lane of every multiprocessor starts a multiply-add in every cycle, at the card's top clock.
+// Every fp32 unit of every multiprocessor starts a multiply-add in every cycle, at the card's top
+// clock.
 struct Fp32Peak {
   int multiprocessors = stopwatch::device_attribute(cudaDevAttrMultiProcessorCount);
-  int lanes = fp32_lanes(stopwatch::device_attribute(cudaDevAttrComputeCapabilityMajor),
+  int units = fp32_units(stopwatch::device_attribute(cudaDevAttrComputeCapabilityMajor),
                          stopwatch::device_attribute(cudaDevAttrComputeCapabilityMinor));
   double mhz = stopwatch::device_attribute(cudaDevAttrClockRate) / 1e3;
 
-  [[nodiscard]] double gflops() const { return 2 * multiprocessors * lanes * mhz / 1e3; }
+  [[nodiscard]] double gflops() const { return 2 * multiprocessors * units * mhz / 1e3; }
 };
 
 inline void judge_sweep(stopwatch::Lesson& lesson, const stopwatch::Table& sweep) {
@@ -71,7 +72,7 @@ inline void judge_sweep(stopwatch::Lesson& lesson, const stopwatch::Table& sweep
       .held = percent >= 90,
       .evidence =
           concat(fixed(percent, 1), "% of 2 x ", peak.multiprocessors, " multiprocessors x ",
-                 peak.lanes, " lanes x ", peak.mhz, " MHz = ", fixed(peak.gflops(), 0), " GFLOP/s"),
+                 peak.units, " units x ", peak.mhz, " MHz = ", fixed(peak.gflops(), 0), " GFLOP/s"),
       .otherwise = "The card lowers its clock under this load, to keep within its power limit.",
   });
 }

@@ -1,5 +1,6 @@
-# Runs each of PROGRAMS five times, and says whether the runs agree within 1% on every row over
-# 100 us that stays on the card. Those rows have an event floor, and bytes or operations.
+# Runs each of PROGRAMS as a reader would, and says whether every claim holds, whether each run is
+# quick, and whether five runs agree on every row over 100 us that stays on the card. Those rows
+# have an event floor, and bytes or operations. A program with none is run once.
 cmake_minimum_required(VERSION 3.25)
 
 # Adds each such row's time to the list ns_KEY, and names the row in label_KEY.
@@ -26,19 +27,50 @@ macro(read_rows json)
   endforeach()
 endmacro()
 
+# Adds each claim that did not hold to the text `failed`.
+macro(read_claims json)
+  string(JSON count LENGTH "${${json}}" claims)
+  foreach(index RANGE ${count})
+    string(JSON held ERROR_VARIABLE absent GET "${${json}}" claims ${index} held)
+    if(NOT absent AND NOT held)
+      string(JSON text GET "${${json}}" claims ${index} text)
+      string(APPEND failed "\n            ${lesson}, run ${run}: ${text}")
+    endif()
+  endforeach()
+endmacro()
+
+# The arguments after the text are the condition on which it holds.
+function(report text)
+  if(${ARGN})
+    message("  held      ${text}")
+  else()
+    message("  NOT HELD  ${text}")
+  endif()
+endfunction()
+
 set(keys "")
+set(failed "")
+set(longest_ms 0)
 foreach(program IN LISTS PROGRAMS)
   cmake_path(GET program STEM lesson)
   set(keys_before "${keys}")
   foreach(run RANGE 1 5)
+    string(TIMESTAMP start_us "%s%f")
     execute_process(COMMAND ${program} --require-gpu --json -
       RESULT_VARIABLE code OUTPUT_VARIABLE result ERROR_VARIABLE tables)
+    string(TIMESTAMP end_us "%s%f")
     if(code STREQUAL 3)
-      message("Skipped for want of a GPU: the agreement of five separate runs")
+      message("Skipped for want of a GPU: the goals for whole runs of the lessons")
       return()
     elseif(NOT code STREQUAL 0)
       message(FATAL_ERROR "${lesson} failed:\n${tables}")
     endif()
+    math(EXPR ms "(${end_us} - ${start_us}) / 1000")
+    if(ms GREATER longest_ms)
+      set(longest_ms ${ms})
+      set(longest ${lesson})
+    endif()
+    read_claims(result)
     read_rows(result)
     if(keys STREQUAL keys_before)
       break()
@@ -63,9 +95,7 @@ foreach(key IN LISTS keys)
   endif()
 endforeach()
 
-set(verdict "NOT HELD")
-if(rows GREATER 0 AND agreeing EQUAL rows)
-  set(verdict "held    ")
-endif()
-message("  ${verdict}  Five separate runs agree within 1% on every row over 100 us on the card.\n"
-  "            ${agreeing} of ${rows} rows${others}")
+report("Every claim holds in every run.${failed}" NOT failed)
+report("Each run takes under 10 s.\n            ${longest} took ${longest_ms} ms" longest_ms LESS 10000)
+report("Five separate runs agree within 1% on every row over 100 us on the card.
+            ${agreeing} of ${rows} rows${others}" rows GREATER 0 AND agreeing EQUAL rows)
