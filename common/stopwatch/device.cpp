@@ -19,9 +19,8 @@ int device_attribute(cudaDeviceAttr which) {
 Device current_device() {
   cudaDeviceProp facts{};
   CUDA_CHECK(cudaGetDeviceProperties(&facts, current_device_index()));
-  // The whole bus moves twice in each cycle of the memory's clock.
-  const double hertz = 1e3 * device_attribute(cudaDevAttrMemoryClockRate);
-  const double peak_gbps = 2 * hertz * facts.memoryBusWidth / 8 / 1e9;
+  const double clock_mhz = device_attribute(cudaDevAttrMemoryClockRate) / 1e3;
+  const double peak_gbps = memory_peak_gbps(clock_mhz, facts.memoryBusWidth);
   return {.name = facts.name,
           .peak_gbps = facts.integrated == 0 && peak_gbps > 0 ? peak_gbps : no_figure,
           .l2_bytes = static_cast<std::size_t>(facts.l2CacheSize),

@@ -6,6 +6,11 @@
 
 namespace stopwatch {
 
+// The whole bus moves twice in each cycle of the memory's clock.
+constexpr double memory_peak_gbps(double clock_mhz, int bus_bits) {
+  return 2 * (clock_mhz * 1e6) * bus_bits / 8 / 1e9;
+}
+
 int current_device_index();
 int device_attribute(cudaDeviceAttr which);
 Device current_device();

@@ -38,4 +38,9 @@ inline unsigned blocks_for(std::size_t count, std::size_t per_block) {
   return static_cast<unsigned>(blocks);
 }
 
+// The same for square tiles over a matrix, a block to each, in a grid of one dimension.
+inline unsigned tiles_for(std::size_t rows, std::size_t cols, std::size_t side) {
+  return blocks_for(std::size_t{blocks_for(rows, side)} * blocks_for(cols, side), 1);
+}
+
 }  // namespace stopwatch

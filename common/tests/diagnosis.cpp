@@ -91,6 +91,8 @@ TEST_CASE("a count of blocks rounds up, and never wraps") {
   CHECK(blocks_for(10'240'000, 1024) == 10'000);
   CHECK(blocks_for(10'240'001, 1024) == 10'001);
   CHECK_THROWS(blocks_for(max_elements, 256));
+  CHECK(tiles_for(33, 64, 32) == 4);
+  CHECK_THROWS(tiles_for(1 << 20, 1 << 20, 16));
 }
 
 TEST_CASE("more host memory than there is gets a message") {

@@ -8,8 +8,8 @@ using namespace stopwatch;
 const std::vector<std::size_t> awkward_sizes = {1, 2, 3, 4, 5, 1023, 1024, 1025, 10'007, 2'000'003};
 
 TEST_CASE("the peak and the units match the sums on paper") {
-  CHECK(peak_gbps(1000, 256) == 64);
-  CHECK(peak_gbps(2619, 5120) == doctest::Approx(3352.32));
+  CHECK(memory_peak_gbps(1000, 256) == 64);
+  CHECK(memory_peak_gbps(2619, 5120) == doctest::Approx(3352.32));
   CHECK(in_gibps(1.073741824) == doctest::Approx(1));
 }
 

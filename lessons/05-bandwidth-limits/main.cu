@@ -13,11 +13,10 @@ void show_card(Lesson& lesson) {
   const Device& card = lesson.device();
   const double clock_mhz = device_attribute(cudaDevAttrMemoryClockRate) / 1e3;
   const int bus_bits = device_attribute(cudaDevAttrGlobalMemoryBusWidth);
-  const std::string peak =
-      std::isnan(card.peak_gbps)
-          ? "unknown: this GPU shares the host's memory"
-          : concat("2 x ", clock_mhz, " MHz x ", bus_bits,
-                   " bits / 8 = ", fixed(peak_gbps(clock_mhz, bus_bits), 0), " GB/s");
+  const std::string peak = std::isnan(card.peak_gbps)
+                               ? "unknown: this GPU shares the host's memory"
+                               : concat("2 x ", clock_mhz, " MHz x ", bus_bits,
+                                        " bits / 8 = ", fixed(card.peak_gbps, 0), " GB/s");
   std::ostringstream facts;
   facts << "The card"
         << "\n  compute capability  " << device_attribute(cudaDevAttrComputeCapabilityMajor) << '.'

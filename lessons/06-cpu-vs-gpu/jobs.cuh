@@ -22,6 +22,9 @@ struct Job {
   }
   [[nodiscard]] std::uint64_t bytes_down() const { return shape.count() * sizeof(int); }
   [[nodiscard]] std::uint64_t bytes() const { return bytes_up() + bytes_down(); }
+  [[nodiscard]] double operations_a_byte() const {
+    return static_cast<double>(operations()) / bytes();
+  }
 };
 
 inline Matrix reference_sum(const Matrix& a, const Matrix& b, int rounds) {

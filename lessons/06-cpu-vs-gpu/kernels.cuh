@@ -18,8 +18,7 @@ __device__ inline Cell my_cell(Shape shape) {
 }
 
 inline unsigned blocks_over(Shape shape) {
-  const std::size_t across = stopwatch::blocks_for(shape.cols, side);
-  return stopwatch::blocks_for(across * stopwatch::blocks_for(shape.rows, side), 1);
+  return stopwatch::tiles_for(shape.rows, shape.cols, side);
 }
 
 // Flat storage: one allocation and one copy for a matrix, and an index worked out from the row.

@@ -15,7 +15,7 @@ void count(Lesson& lesson, const std::vector<Job>& jobs) {
         .with("a thread", job.operations_a_thread)
         .with("bytes up", job.bytes_up())
         .with("bytes down", job.bytes_down())
-        .with("operations a byte", static_cast<double>(job.operations()) / job.bytes());
+        .with("operations a byte", job.operations_a_byte());
   }
   lesson.show(table);
 }
@@ -143,8 +143,8 @@ void sweep(Lesson& lesson) {
   }
   for (const int rounds : {0, 1, 4, 16, 64, 256}) {
     const Job job = stirring_job({512, 512}, rounds);
-    const double per_byte = static_cast<double>(job.operations()) / job.bytes();
-    stirred.push_back(race(lesson, job, three_digits(per_byte) + " operations a byte"));
+    stirred.push_back(
+        race(lesson, job, three_digits(job.operations_a_byte()) + " operations a byte"));
   }
   show_sweep(lesson, "Adds of each size", sums, model);
   show_sweep(lesson, "Products of each size", products, model);

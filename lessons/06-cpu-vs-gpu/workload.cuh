@@ -44,10 +44,10 @@ struct OnCard {
       : host(from),
         a(from.a),
         b(from.b),
-        c(from.c),
+        c(from.c.size()),
         pinned_a(from.a),
         pinned_b(from.b),
-        pinned_c(from.c) {}
+        pinned_c(from.c.size()) {}
 
   // These three only queue their work.
   void upload() const {

@@ -16,8 +16,7 @@ struct Corner {
 
 // The grid has one dimension, because grid.y ends at 65,535 and a tall matrix has more tiles.
 inline unsigned tiles_in(Shape shape, unsigned edge) {
-  using stopwatch::blocks_for;
-  return blocks_for(std::size_t{blocks_for(shape.rows, edge)} * blocks_for(shape.cols, edge), 1);
+  return stopwatch::tiles_for(shape.rows, shape.cols, edge);
 }
 
 // Where this block's tile starts, when blocks are numbered along the input's rows.

@@ -124,7 +124,7 @@ void teach(Lesson& lesson) {
     for (const Trace* part : {&before, &after})
       whole.insert(whole.end(), part->begin(), part->end());
   }
-  lesson.save(to_trace_json(whole));
+  if (!lesson.options().own_file.empty()) lesson.save(to_trace_json(whole));
 }
 
 int main(int argc, char** argv) {

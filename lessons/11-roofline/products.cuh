@@ -27,8 +27,7 @@ __device__ inline Corner corner_of(Matrix c, unsigned side) {
 }
 
 inline unsigned tiles_of(Matrix c, unsigned side) {
-  const std::size_t across = stopwatch::blocks_for(c.cols, side);
-  return stopwatch::blocks_for(across * stopwatch::blocks_for(c.rows, side), 1);
+  return stopwatch::tiles_for(c.rows, c.cols, side);
 }
 
 constexpr unsigned tile = 32;

@@ -1,31 +1,20 @@
 // The vendor's product. In its default mode cublasSgemm keeps to plain fp32, as our kernels do.
 #pragma once
 
-#include <cublas_v2.h>
-
 #include "products.cuh"
+#include "stopwatch/cublas.cuh"
 
 class Cublas {
  public:
-  Cublas() { check(cublasCreate(&handle_)); }
-  Cublas(const Cublas&) = delete;
-  Cublas& operator=(const Cublas&) = delete;
-  ~Cublas() { cublasDestroy(handle_); }
-
   // cuBLAS is column-major, so it sees each matrix transposed, and is asked for C' = B' A'.
   void operator()(Matrix a, Matrix b, Matrix c) const {
     const auto m = static_cast<std::int64_t>(c.rows), n = static_cast<std::int64_t>(c.cols);
     const auto k = static_cast<std::int64_t>(a.cols);
     const float one = 1, zero = 0;
-    check(cublasSgemm_64(handle_, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b.data, n, a.data, k,
-                         &zero, c.data, n));
+    stopwatch::check_cublas(cublasSgemm_64(handle_, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b.data,
+                                           n, a.data, k, &zero, c.data, n));
   }
 
  private:
-  static void check(cublasStatus_t status) {
-    if (status == CUBLAS_STATUS_SUCCESS) return;
-    throw std::runtime_error(stopwatch::concat("cuBLAS: ", cublasGetStatusString(status)));
-  }
-
-  cublasHandle_t handle_ = nullptr;
+  stopwatch::CublasHandle handle_;
 };
