@@ -5,7 +5,8 @@
 
 using namespace stopwatch;
 
-const std::vector<std::size_t> awkward_sizes = {1, 2, 3, 4, 5, 1023, 1024, 1025, 10'007, 2'000'003};
+const std::vector<std::size_t> awkward_sizes = {1,    2,    3,      4,      5,      1023,
+                                                1024, 1025, 16'383, 16'384, 16'385, 2'000'003};
 
 TEST_CASE("the peak and the units match the sums on paper") {
   CHECK(memory_peak_gbps(1000, 256) == 64);
@@ -41,9 +42,9 @@ TEST_CASE("the reading kernel reads every word once a pass") {
     CAPTURE(n);
     const std::vector<Word> values = testing::random_values<Word>(n, n);
     const DeviceArray<Word> words(values);
-    const testing::GuardedOutput<Word> sums(reading_blocks());
+    const testing::GuardedOutput<Word> sums(reading_blocks(n));
     CUDA_CHECK(cudaMemset(sums.data(), 0, sums.span().size_bytes()));
-    launch_read_only(words.span(), 3, sums.span());
+    launch_read_only(words.span(), 3, sums.data());
     const std::vector<Word> parts = sums.to_host();
     CHECK(std::accumulate(parts.begin(), parts.end(), Word{0}) ==
           3 * std::accumulate(values.begin(), values.end(), Word{0}));

@@ -14,32 +14,30 @@ struct Pattern {
 
 constexpr unsigned block_threads = 256;
 
-// Adds up the words, `passes` times over, into one sum for each block. Without the sums the
-// compiler would delete the loads. __ldcg goes past the L1 cache, so that only the L2 can help.
-__global__ void read_only(const Word* words, std::size_t n, unsigned passes, Word* sums) {
-  const std::size_t thread = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  const std::size_t threads = std::size_t{gridDim.x} * blockDim.x;
-  Word sum = 0;
-  for (unsigned pass = 0; pass < passes; ++pass) {
-    for (std::size_t i = thread; i < n / 4; i += threads) {
+constexpr unsigned loads_a_thread = 16;
+constexpr std::size_t words_a_block = std::size_t{4} * loads_a_thread * block_threads;
+
+// Adds each block's words to its sum. Without the sums the compiler would delete the loads.
+// __ldcg goes past the L1 cache, so that only the L2 can help.
+__global__ void read_only(const Word* words, std::size_t n, Word* sums) {
+  const std::size_t first = blockIdx.x * words_a_block / 4 + threadIdx.x;
+  Word sum = first < n % 4 ? words[n - 1 - first] : 0;  // Those that make no whole four.
+  for (std::size_t k = 0; k < loads_a_thread; ++k) {
+    const std::size_t i = first + k * block_threads;
+    if (i < n / 4) {
       const uint4 four = __ldcg(reinterpret_cast<const uint4*>(words) + i);
       sum += four.x + four.y + four.z + four.w;
     }
-    if (thread < n % 4) sum += words[n - 1 - thread];
   }
   atomicAdd(&sums[blockIdx.x], sum);
 }
 
-// As many blocks as the card runs at once, so that the whole buffer is in use throughout.
-inline unsigned reading_blocks() {
-  int on_each = 0;
-  CUDA_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each, read_only, block_threads, 0));
-  return on_each * stopwatch::device_attribute(cudaDevAttrMultiProcessorCount);
-}
+inline unsigned reading_blocks(std::size_t n) { return stopwatch::blocks_for(n, words_a_block); }
 
-inline void launch_read_only(std::span<const Word> words, unsigned passes, std::span<Word> sums) {
-  const auto blocks = static_cast<unsigned>(sums.size());
-  read_only<<<blocks, block_threads>>>(words.data(), words.size(), passes, sums.data());
+// The kernel ignores blockIdx.y, so each row of the grid is one more pass over the same words.
+inline void launch_read_only(std::span<const Word> words, unsigned passes, Word* sums) {
+  const dim3 grid(reading_blocks(words.size()), passes);
+  read_only<<<grid, block_threads>>>(words.data(), words.size(), sums);
 }
 
 // Writes the pattern, 16 bytes a thread.

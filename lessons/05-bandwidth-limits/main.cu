@@ -147,7 +147,7 @@ void find_cache_edge(Lesson& lesson) {
 
   Table table{.title = "Reading one buffer over and over"};
   Curve curve;
-  for (const unsigned eighths : {1, 2, 3, 4, 6, 8, 12, 16, 32}) {
+  for (const unsigned eighths : {1, 2, 4, 5, 6, 7, 8, 16, 32}) {
     const auto part = words.span().first(l2_bytes / 8 * eighths / sizeof(Word));
     const Row& row =
         table.add(bytes_text(part.size_bytes()), measure_reading(part, 256 / eighths, warm));

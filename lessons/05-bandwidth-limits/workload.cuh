@@ -52,7 +52,7 @@ inline Word pattern_sum(std::size_t n) {
 inline stopwatch::Measurement measure_reading(std::span<Word> words, unsigned passes,
                                               const stopwatch::Settings& settings) {
   using namespace stopwatch;
-  const DeviceArray<Word> sums(reading_blocks());
+  const DeviceArray<Word> sums(reading_blocks(words.size()));
   const Check adds_up = [&](const Launch& launch) -> std::string {
     CUDA_CHECK(cudaMemset(sums.data(), 0, sums.bytes()));
     launch();
@@ -62,7 +62,7 @@ inline stopwatch::Measurement measure_reading(std::span<Word> words, unsigned pa
     const Word expected = passes * pattern_sum(words.size());
     return found == expected ? "" : concat("the sum is ", found, " and should be ", expected);
   };
-  return measure([&] { launch_read_only(words, passes, sums.span()); },
+  return measure([&] { launch_read_only(words, passes, sums.data()); },
                  {.bytes_read = passes * words.size_bytes(), .footprint = words.size_bytes()},
                  settings, adds_up);
 }

@@ -49,7 +49,8 @@ TEST_CASE("every CPU version is right at awkward sizes") {
 }
 
 TEST_CASE("the model recovers a fixed cost and a link") {
-  const Model model = fit({.bytes = 1e6, .us = 32}, {.bytes = 5e7, .us = 1012});
+  const Model model =
+      fit({{.bytes = 5e5, .us = 26}, {.bytes = 1.5e6, .us = 38}}, {.bytes = 5e7, .us = 1012});
   CHECK(model.fixed_us == doctest::Approx(12));
   CHECK(model.link_gbps == doctest::Approx(50));
   CHECK(model.predict_us(1e7, 100) == doctest::Approx(312));
@@ -88,10 +89,10 @@ TEST_CASE("a round trip is verified, and an earlier result cannot pass for it") 
   NEEDS_GPU();
   const OnHost host(product_job({33, 17}));
   const OnCard card(host);
-  CHECK(card.measure_round_trip(1, {.repeats = 1}).correct == true);
+  CHECK(card.measure_trips({.count = 2}, {.repeats = 1}).correct == true);
   CHECK(card.measure_in_place({.repeats = 1}).correct == true);
   CHECK(card.right()([] {}) != "");
-  CHECK(card.measure_round_trip(0, {.repeats = 1}).correct == false);
+  CHECK(card.measure_trips({.launches_each = 0}, {.repeats = 1}).correct == false);
 }
 
 // Keep this last: nothing can use the GPU after it.

@@ -38,7 +38,7 @@ void add_gpu_rows(Table& table, const OnCard& card, const Lesson& lesson) {
   add_transfer("upload", card.host.job.bytes_up(), [&] { card.upload(); });
   table.add("kernel", card.measure_kernel([&] { card.launch(); }, settings));
   add_transfer("download", card.host.job.bytes_down(), [&] { card.download(); });
-  table.add("round trip", card.measure_round_trip(1, settings));
+  table.add("round trip", card.measure_trips({.count = 1}, settings));
 }
 
 void race_the_sum(Lesson& lesson, OnHost& host) {
@@ -73,12 +73,12 @@ void race_the_sum(Lesson& lesson, OnHost& host) {
 }
 
 // The naive loop is too slow to repeat, and may be too slow to finish. It gets one run, of as many
-// rows as it can make in two seconds, and is compared by its rate.
+// rows as it can make in a second, and is compared by its rate.
 void add_naive_row(Table& table, OnHost& host) {
   const Shape shape = host.job.shape;
   std::size_t rows = 0;
   const double us = wall_us([&] {
-    for (const double end = now_us() + 2e6; rows < shape.rows && now_us() < end; ++rows) {
+    for (const double end = now_us() + 1e6; rows < shape.rows && now_us() < end; ++rows) {
       const std::size_t start = rows * shape.cols;
       multiply_naively(&host.a[start], host.b.data(), &host.c[start], {1, shape.cols});
     }

@@ -20,8 +20,13 @@ struct Trip {
   double us = 0;
 };
 
-// The straight line through two trips.
-inline Model fit(Trip small, Trip large) {
+// The straight line from the mean of some small trips, which are noisy, to a large one.
+inline Model fit(const std::vector<Trip>& smalls, Trip large) {
+  Trip small;
+  for (const Trip& trip : smalls) {
+    small.bytes += trip.bytes / static_cast<double>(smalls.size());
+    small.us += trip.us / static_cast<double>(smalls.size());
+  }
   const double bytes_a_us = (large.bytes - small.bytes) / (large.us - small.us);
   return {.fixed_us = small.us - small.bytes / bytes_a_us, .link_gbps = bytes_a_us / 1e3};
 }

@@ -7,6 +7,9 @@
 #include "workload.cuh"
 
 constexpr int kept_launches = 20;  // For each round trip, when the data is kept on the card.
+// A short trip takes one of two times, some microseconds apart, and a median of single trips would
+// jump between them. So each sample is several trips.
+constexpr int trips_a_sample = 8;
 
 // One job's times.
 struct Race {
@@ -35,9 +38,11 @@ inline Race race(stopwatch::Lesson& lesson, const Job& job, const std::string& l
   result.cpu_us = std::min(result.cpu_us, us("all cores", host.measure(Cores::all, brief)));
   if (lesson.has_gpu()) {
     const OnCard card(host);
-    result.round_trip_us = us("round trip", card.measure_round_trip(1, brief));
+    result.round_trip_us =
+        us("round trips", card.measure_trips({.count = trips_a_sample}, brief)) / trips_a_sample;
     result.in_place_us = us("in place", card.measure_in_place(brief));
-    result.kept_us = us("kept", card.measure_round_trip(kept_launches, brief)) / kept_launches;
+    result.kept_us =
+        us("kept", card.measure_trips({.launches_each = kept_launches}, brief)) / kept_launches;
     const Measurement kernel = card.measure_kernel([&] { card.launch(); }, brief);
     result.kernel_us = us("kernel", kernel) - kernel.floor_us;
   }
@@ -45,13 +50,13 @@ inline Race race(stopwatch::Lesson& lesson, const Job& job, const std::string& l
   return result;
 }
 
-// From two adds whose sizes are in no sweep, so that every prediction is a real one.
+// From adds whose sizes are in no sweep, so that every prediction is a real one.
 inline Model calibrate(stopwatch::Lesson& lesson) {
   const auto trip = [&](std::size_t n) {
     const Race add = race(lesson, sum_job({n, n}), "to fit the model");
     return Trip{add.bytes, add.round_trip_us - add.kernel_us};
   };
-  const Trip small = trip(200);
+  const std::vector<Trip> small = {trip(150), trip(200), trip(250), trip(350), trip(400)};
   return fit(small, trip(1500));
 }
 

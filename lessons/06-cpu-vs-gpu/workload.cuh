@@ -38,6 +38,12 @@ inline stopwatch::Settings warm(stopwatch::Settings settings) {
   return settings;
 }
 
+// Round trips to the GPU, one after another.
+struct Trips {
+  int count = 1;
+  int launches_each = 1;
+};
+
 // The transfers use pinned memory, which is the GPU's best case.
 struct OnCard {
   explicit OnCard(const OnHost& from)
@@ -86,18 +92,21 @@ struct OnCard {
     return stopwatch::measure_on_host(run, {.operations = host.job.operations()}, settings,
                                       right());
   }
-  [[nodiscard]] stopwatch::Measurement measure_round_trip(
-      int launches, const stopwatch::Settings& settings) const {
+  [[nodiscard]] stopwatch::Measurement measure_trips(Trips trips,
+                                                     const stopwatch::Settings& settings) const {
     const auto run = [&] {
-      upload();
-      for (int k = 0; k < launches; ++k) launch();
-      download();
-      stopwatch::finish_launches();
+      for (int trip = 0; trip < trips.count; ++trip) {
+        upload();
+        for (int k = 0; k < trips.launches_each; ++k) launch();
+        download();
+        stopwatch::finish_launches();
+      }
     };
     for (const auto* stale : {&a, &b, &c})
       CUDA_CHECK(cudaMemset(stale->data(), 0xFF, stale->bytes()));
-    return stopwatch::measure_on_host(run, {.operations = launches * host.job.operations()},
-                                      settings, host.right(pinned_c.span()));
+    const std::uint64_t operations = host.job.operations() * trips.count * trips.launches_each;
+    return stopwatch::measure_on_host(run, {.operations = operations}, settings,
+                                      host.right(pinned_c.span()));
   }
 
   const OnHost& host;

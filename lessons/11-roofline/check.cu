@@ -76,6 +76,12 @@ TEST_CASE("the chart puts a mark by its logarithms, and leaves out one with no f
   CHECK(text.str().find('C') == std::string::npos);
 }
 
+TEST_CASE("kernels on one spot of the chart all show") {
+  const Roofs roofs{.gbps = 1000, .gflops = 16'000};
+  CHECK(chart(roofs, {{'X', 99, 900}, {'Y', 99, 901}, {'Z', 99, 902}}).find("ZYX") !=
+        std::string::npos);
+}
+
 TEST_CASE("the tolerance admits fp32, and refuses tf32, a missing term and NaN") {
   constexpr Sizes sizes{.m = 1, .k = 4096, .n = 500};
   const Values a = testing::random_values<float>(sizes.k, 1),

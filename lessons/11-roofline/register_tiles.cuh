@@ -31,8 +31,8 @@ __device__ inline void multiply(const Slices& slices, Sums& sums) {
     float a[8], b[8];
     for (unsigned i = 0; i < 8; ++i) a[i] = slices.a[k][place(threadIdx.y, i)];
     for (unsigned j = 0; j < 8; ++j) b[j] = slices.b[k][place(threadIdx.x, j)];
-    for (unsigned i = 0; i < 8; ++i) {
-      for (unsigned j = 0; j < 8; ++j) sums[i][j] += a[i] * b[j];
+    for (unsigned j = 0; j < 8; ++j) {
+      for (unsigned i = 0; i < 8; ++i) sums[i][j] += a[i] * b[j];
     }
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <iomanip>
 #include <vector>
@@ -38,8 +39,8 @@ struct Mark {
   double gflops = 0;
 };
 
-// Both axes are logarithmic: four columns, or two lines, to a factor of two. A later mark hides an
-// earlier one, and a mark that is off the chart goes on its edge.
+// Both axes are logarithmic: four columns, or two lines, to a factor of two. A mark that is off the
+// chart goes on its edge, and one whose spot holds a capital goes to the left of that.
 inline std::string chart(const Roofs& roofs, const std::vector<Mark>& marks) {
   constexpr int lines = 21, columns = 61;
   const auto intensity_at = [](int column) { return std::exp2(column / 4.0 - 4); };
@@ -56,7 +57,10 @@ inline std::string chart(const Roofs& roofs, const std::vector<Mark>& marks) {
   }
   for (const auto& [letter, intensity, gflops] : marks) {
     if (!(gflops > 0)) continue;  // A wrong result has no figure.
-    grid[line_of(gflops)][place(4 * (std::log2(intensity) + 4), columns)] = letter;
+    std::string& line = grid[line_of(gflops)];
+    auto column = place(4 * (std::log2(intensity) + 4), columns);
+    while (column > 0 && std::isupper(line[column]) != 0) --column;
+    line[column] = letter;
   }
 
   std::ostringstream text;
