@@ -4,10 +4,6 @@ find_package(StopwatchLesson REQUIRED PATHS common/cmake NO_DEFAULT_PATH)
 
 add_subdirectory(common/tests)
 file(GLOB lesson_files CONFIGURE_DEPENDS lessons/*/CMakeLists.txt)
-option(STOPWATCH_DRAFTS "Include the lessons that have not yet run on a GPU" OFF)
-if(NOT STOPWATCH_DRAFTS)
-  list(FILTER lesson_files EXCLUDE REGEX "/(05|06|10|11)-[^/]*/CMakeLists.txt$")
-endif()
 foreach(file IN LISTS lesson_files)
   cmake_path(GET file PARENT_PATH folder)
   add_subdirectory(${folder})
@@ -22,11 +18,10 @@ endfunction()
 run_in_turn(run-lessons STOPWATCH_LESSONS)
 run_in_turn(bench STOPWATCH_BENCHES)
 
-if(STOPWATCH_DRAFTS) # Last come the goals for whole runs of the lessons.
-  get_property(lessons GLOBAL PROPERTY STOPWATCH_LESSONS)
-  add_dependencies(bench ${lessons})
-  list(TRANSFORM lessons REPLACE ".+" "$<TARGET_FILE:\\0>")
-  add_custom_command(TARGET bench POST_BUILD
-    COMMAND ${CMAKE_COMMAND} "-DPROGRAMS=${lessons}" -P ${PROJECT_SOURCE_DIR}/common/cmake/CourseGoals.cmake
-    VERBATIM)
-endif()
+# Last come the goals for whole runs of the lessons.
+get_property(lessons GLOBAL PROPERTY STOPWATCH_LESSONS)
+add_dependencies(bench ${lessons})
+list(TRANSFORM lessons REPLACE ".+" "$<TARGET_FILE:\\0>")
+add_custom_command(TARGET bench POST_BUILD
+  COMMAND ${CMAKE_COMMAND} "-DPROGRAMS=${lessons}" -P ${PROJECT_SOURCE_DIR}/common/cmake/CourseGoals.cmake
+  VERBATIM)

@@ -82,11 +82,16 @@ list(REMOVE_DUPLICATES keys)
 list(LENGTH keys rows)
 set(agreeing 0)
 set(others "")
+set(widest 0)
 foreach(key IN LISTS keys)
   list(SORT ns_${key} COMPARE NATURAL)
   list(LENGTH ns_${key} runs)
   list(GET ns_${key} 0 least)
   list(GET ns_${key} -1 most)
+  math(EXPR apart "10000 * (${most} - ${least}) / ${least}") # In hundredths of a per cent.
+  if(apart GREATER widest)
+    set(widest ${apart})
+  endif()
   math(EXPR allowed "${least} + ${least} / 100")
   if(runs GREATER_EQUAL 5 AND most LESS_EQUAL allowed)
     math(EXPR agreeing "${agreeing} + 1")
@@ -95,7 +100,10 @@ foreach(key IN LISTS keys)
   endif()
 endforeach()
 
+string(REGEX REPLACE "^0*([0-9]+)([0-9][0-9])$" "\\1.\\2" widest "00${widest}")
+
 report("Every claim holds in every run.${failed}" NOT failed)
 report("Each run takes under 10 s.\n            ${longest} took ${longest_ms} ms" longest_ms LESS 10000)
 report("Five separate runs agree within 1% on every row over 100 us on the card.
-            ${agreeing} of ${rows} rows${others}" rows GREATER 0 AND agreeing EQUAL rows)
+            ${agreeing} of ${rows} rows, at most ${widest}% apart${others}"
+  rows GREATER 0 AND agreeing EQUAL rows)

@@ -30,7 +30,7 @@ bool median_is_steady(std::vector<double> us) {
   std::sort(us.begin(), us.end());
   const double reach = 1 / std::sqrt(static_cast<double>(us.size()));
   const double range = quantile(us, 0.5 + reach) - quantile(us, 0.5 - reach);
-  return range <= std::max(0.005 * quantile(us, 0.5), 0.1);
+  return range <= std::max(0.0025 * quantile(us, 0.5), 0.1);
 }
 
 }  // namespace stopwatch

@@ -28,8 +28,8 @@ exit @code@
 endfunction()
 
 expect("NOT HELD  Every claim[^\n]*\n *lesson, run 2: Even.\n  held" 0 "200 201 200 200 200")
-expect("held +Every claim.*held +Each run.*held +Five.* 1 of 1 rows" 0 "999.5 1000 1009.25 1001.0625 1002")
-expect("NOT HELD  Five.* 0 of 1 rows.*a; b: long: 200000 to 202062 ns" 0 "200 200 200 200 202.0625")
+expect("held +Every claim.*held +Each run.*held +Five.* 1 of 1 rows, at most 0.97%" 0 "999.5 1000 1009.25 1001.0625 1002")
+expect("NOT HELD  Five.* 0 of 1 rows, at most 1.03%.*a; b: long: 200000 to 202062 ns" 0 "200 200 200 200 202.0625")
 expect("NOT HELD  Five.* 0 of 0 rows" 0 "50 50 50 50 50")
 expect("^Skipped for want of a GPU" 3 "200")
 expect("lesson failed" 1 "200")

@@ -73,12 +73,12 @@ void race_the_sum(Lesson& lesson, OnHost& host) {
 }
 
 // The naive loop is too slow to repeat, and may be too slow to finish. It gets one run, of as many
-// rows as it can make in a second, and is compared by its rate.
+// rows as it can make in half a second, and is compared by its rate.
 void add_naive_row(Table& table, OnHost& host) {
   const Shape shape = host.job.shape;
   std::size_t rows = 0;
   const double us = wall_us([&] {
-    for (const double end = now_us() + 1e6; rows < shape.rows && now_us() < end; ++rows) {
+    for (const double end = now_us() + 5e5; rows < shape.rows && now_us() < end; ++rows) {
       const std::size_t start = rows * shape.cols;
       multiply_naively(&host.a[start], host.b.data(), &host.c[start], {1, shape.cols});
     }
@@ -96,7 +96,7 @@ void add_naive_row(Table& table, OnHost& host) {
 void race_the_product(Lesson& lesson, OnHost& host) {
   Table table{.title = "Multiply", .size = host.job.shape.text()};
   add_naive_row(table, host);
-  add_cpu_rows(table, host, lesson.settings());
+  add_cpu_rows(table, host, {.repeats = lesson.repeats(3)});
   if (lesson.gpu_for("the same for its product")) add_gpu_rows(table, OnCard(host), lesson);
   lesson.show(table);
 
@@ -136,12 +136,12 @@ void sweep(Lesson& lesson) {
       lesson.gpu_for("the break-evens, and the model") ? calibrate(lesson) : Model{};
   std::vector<Race> sums, products, stirred;
   // At 300 x 300 a round trip moves just over 1 MiB.
-  for (const std::size_t n : {16, 32, 64, 128, 300, 512, 1024, 2048, 4096}) {
+  for (const std::size_t n : {16, 64, 128, 300, 512, 1024, 2048, 3072}) {
     const Shape square{n, n};
     sums.push_back(race(lesson, sum_job(square), square.text()));
     if (n <= 512) products.push_back(race(lesson, product_job(square), square.text()));
   }
-  for (const int rounds : {0, 1, 4, 16, 64, 256}) {
+  for (const int rounds : {0, 4, 16, 64, 256}) {
     const Job job = stirring_job({512, 512}, rounds);
     stirred.push_back(
         race(lesson, job, three_digits(job.operations_a_byte()) + " operations a byte"));

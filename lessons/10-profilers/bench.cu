@@ -47,6 +47,7 @@ std::vector<Case> cases_for(const DeviceArray<uint4>& in, const DeviceArray<uint
 void compare_with_cupti(Lesson& lesson, Table& table, const std::vector<Case>& cases) {
   Tracer tracer;
   std::size_t agreeing = 0;
+  double widest_us = 0;
   for (std::size_t k = 0; k < cases.size(); ++k) {
     Trace trace;
     measure(cases[k].launch, {}, cases[k].settings);
@@ -56,13 +57,16 @@ void compare_with_cupti(Lesson& lesson, Table& table, const std::vector<Case>& c
     const double theirs = time_in(trace, Lane::cupti, cases[k].kernel).median_us;
     row.with("less floor", ours).with("CUPTI", theirs).with("gap", ours - theirs);
     agreeing += std::abs(ours - theirs) <= std::max(1.0, theirs / 100) ? 1 : 0;
+    widest_us = std::max(widest_us, std::abs(ours - theirs));
   }
   lesson.claim({
       .text = "The helper's time less the floor is within 1 us or 1% of CUPTI's.",
       .held = agreeing == cases.size(),
-      .evidence = concat("in ", agreeing, " cases of ", cases.size()),
-      .otherwise = tracer.problem().empty() ? "The goal was set for another card."
-                                            : "CUPTI is not tracing: " + tracer.problem() + ".",
+      .evidence = concat("in ", agreeing, " cases of ", cases.size(), "; the widest gap is ",
+                         fixed(widest_us, 2), " us"),
+      .otherwise = tracer.problem().empty()
+                       ? "The floor includes an empty kernel's own time, so it takes off too much."
+                       : "CUPTI is not tracing: " + tracer.problem() + ".",
   });
 }
 

@@ -76,6 +76,12 @@ TEST_CASE("the chart puts a mark by its logarithms, and leaves out one with no f
   CHECK(text.str().find('C') == std::string::npos);
 }
 
+TEST_CASE("a step asks for each input once for each square that needs it") {
+  CHECK(requests_of({64, 64}, 1).bytes_read == 2 * 64 * 64 * 64 * sizeof(float));
+  CHECK(requests_of({64, 33}, 32).bytes_read == 2 * (64 * 33 + 33 * 33) * sizeof(float));
+  CHECK(requests_of({100, 8}, 128).bytes() == work_of({100, 8}).bytes());
+}
+
 TEST_CASE("kernels on one spot of the chart all show") {
   const Roofs roofs{.gbps = 1000, .gflops = 16'000};
   CHECK(chart(roofs, {{'X', 99, 900}, {'Y', 99, 901}, {'Z', 99, 902}}).find("ZYX") !=

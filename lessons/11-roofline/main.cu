@@ -22,9 +22,8 @@ void count(Lesson& lesson, Shape shape) {
   add_row("add", adding(1));
   add_row("char to float", converting(1));
   for (const Variant& variant : variants) {
-    // A multiply-add is two operations, on two floats.
     add_row(concat(shape.text(), " product, ", variant.name), work_of(shape))
-        .with("that it loads", variant.reuse / double{sizeof(float)});
+        .with("that it asks for", intensity_of(requests_of(shape, variant.side)));
   }
   lesson.show(table);
 }

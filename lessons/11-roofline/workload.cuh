@@ -8,7 +8,7 @@
 struct Variant {
   std::string name;
   void (*launch)(Matrix a, Matrix b, Matrix c);
-  unsigned reuse;  // The multiply-adds that each number loaded from global memory goes into.
+  unsigned side;  // Of the square of results that shares each load from global memory.
 };
 
 // The lesson times, and its check tests, every variant in this list. Add your own.
@@ -64,11 +64,20 @@ inline stopwatch::Work work_of(stopwatch::Shape shape) {
           .operations = 2 * shape.count() * shape.cols};
 }
 
+// What a step asks of global memory: A once for each column of its squares, and B for each row.
+inline stopwatch::Work requests_of(stopwatch::Shape shape, unsigned side) {
+  const auto squares = [&](std::size_t length) { return (length + side - 1) / side; };
+  stopwatch::Work work = work_of(shape);
+  work.bytes_read = (shape.rows * squares(shape.cols) + shape.cols * squares(shape.rows)) *
+                    shape.cols * sizeof(float);
+  return work;
+}
+
 class Product {
  public:
   explicit Product(stopwatch::Shape shape)
       : shape_(shape),
-        work_(work_of(shape)),
+        work_(work_that_fits(shape)),
         a_(shape.count()),
         b_(shape.cols * shape.cols),
         c_(shape.count()) {
@@ -97,6 +106,11 @@ class Product {
   }
 
  private:
+  static stopwatch::Work work_that_fits(stopwatch::Shape shape) {
+    const stopwatch::Work work = work_of(shape);
+    stopwatch::require_device_memory(work.bytes() + shape.count() * sizeof(Expected));
+    return work;
+  }
   [[nodiscard]] Matrix view(const stopwatch::DeviceArray<float>& values) const {
     return {values.data(), values.size() / shape_.cols, shape_.cols};
   }
