@@ -38,8 +38,8 @@ inline Race race(stopwatch::Lesson& lesson, const Job& job, const std::string& l
   result.cpu_us = std::min(result.cpu_us, us("all cores", host.measure(Cores::all, brief)));
   if (lesson.has_gpu()) {
     const OnCard card(host);
-    result.round_trip_us =
-        us("round trips", card.measure_trips({.count = trips_a_sample}, brief)) / trips_a_sample;
+    const Measurement trips = card.measure_trips({.count = trips_a_sample}, brief);
+    result.round_trip_us = us(concat(trips_a_sample, " round trips"), trips) / trips_a_sample;
     result.in_place_us = us("in place", card.measure_in_place(brief));
     result.kept_us =
         us("kept", card.measure_trips({.launches_each = kept_launches}, brief)) / kept_launches;
@@ -89,8 +89,9 @@ inline void show_sweep(stopwatch::Lesson& lesson, const std::string& title,
   }
   lesson.show(table);
   if (!lesson.has_gpu()) return;
-  lesson.print(stopwatch::concat(
-      "Break-even\n  with transfers         ", break_even_text(races, &Race::round_trip_us),
-      "\n  without them           ", break_even_text(races, &Race::in_place_us),
-      "\n  data kept on the card  ", break_even_text(races, &Race::kept_us), '\n'));
+  lesson.print(
+      stopwatch::concat(title, ": the break-even\n  with transfers         ",
+                        break_even_text(races, &Race::round_trip_us), "\n  without them           ",
+                        break_even_text(races, &Race::in_place_us), "\n  data kept on the card  ",
+                        break_even_text(races, &Race::kept_us), '\n'));
 }

@@ -47,7 +47,7 @@ TEST_CASE("a timeline shows the last frame, on the lanes that have it") {
                        {Lane::cupti, "up", {110, 130}},
                        {Lane::cupti, "down", {160, 180}}};
   const auto run_of = [](std::size_t count, char mark) { return std::string(count, mark); };
-  CHECK(timeline(trace, {"up", "down"}) == concat("The last frame, 80.0 us in all\n  ",
+  CHECK(timeline(trace, {"up", "down"}) == concat("the last frame: 80.0 us in all\n  ",
                                                   run_of(10, 'U'), run_of(70, '.'), "  host\n  ",
                                                   run_of(10, '.'), run_of(20, 'U'), run_of(30, '.'),
                                                   run_of(20, 'D'), "  GPU, CUPTI\n"));

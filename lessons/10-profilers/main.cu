@@ -27,7 +27,7 @@ Trace trace_the_cpu(Lesson& lesson, OnHost& host) {
   for (const Stage& stage : stages) table.add(stage.name, time_in(trace, Lane::host, stage.name));
   lesson.show(table);
   lesson.say("A timeline draws each stage as its initial, at least once. W is the host's wait.");
-  lesson.print(timeline(trace, names_of(stages)));
+  lesson.print("On the CPU, " + timeline(trace, names_of(stages)));
   return trace;
 }
 
@@ -66,7 +66,7 @@ void show_stages(Lesson& lesson, const std::string& title, const std::vector<Sta
         .with("range, us", time_in(trace, Lane::host, stage.name).median_us);
   }
   lesson.show(table);
-  lesson.print(timeline(trace, names_of(stages)));
+  lesson.print(title + ", " + timeline(trace, names_of(stages)));
 }
 
 void judge(Lesson& lesson, const std::vector<Stage>& stages, const Trace& trace) {

@@ -75,7 +75,7 @@ inline std::string timeline(const Trace& trace, const std::vector<std::string>& 
     lanes[k] = stopwatch::draw({start_us, span.end_us - zero_us},
                                static_cast<char>(std::toupper(name[0])), total_us, lanes[k]);
   }
-  std::string text = "The last frame, " + stopwatch::time_text(total_us) + " in all\n";
+  std::string text = "the last frame: " + stopwatch::time_text(total_us) + " in all\n";
   for (std::size_t k = 0; k < lanes.size(); ++k) {
     if (!lanes[k].empty()) text += "  " + lanes[k] + "  " + lane_names[k] + '\n';
   }

@@ -55,6 +55,7 @@ TEST_CASE("the roofs and the counts match the sums on paper") {
   CHECK(roofs.gflops_at(100) == 20'000);
   CHECK(roofs.verdict(19, 19'500) == "bound by memory");
   CHECK(roofs.verdict(21, 19'500) == "bound by arithmetic");
+  CHECK(roofs.verdict(300, 26'000).starts_with("above the arithmetic roof"));
   CHECK(roofs.verdict(1, 500) == "2.00x below the memory roof");
   CHECK(roofs.verdict(300, 2000) == "10.0x below the arithmetic roof");
   CHECK(intensity_of(work_of({3000, 3000})) == 500);

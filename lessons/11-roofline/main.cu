@@ -38,7 +38,7 @@ Roofs find_roofs(Lesson& lesson, std::vector<Mark>& marks) {
                     " operations a byte."));
   judge_sweep(lesson, sweep);
   lesson.claim({
-      .text = "Left of the ridge arithmetic is free: eight times as much takes no longer.",
+      .text = "Well left of the ridge, arithmetic is free: eight times as much takes no longer.",
       .held = sweep.speedup("1", "8") < 1.05,
       .evidence = sweep.versus("8", "1"),
       .otherwise = "This card's ridge is low, or this is a debug build.",
@@ -119,7 +119,7 @@ void judge_products(Lesson& lesson, const Table& table) {
       .text = "Each step of the product does the same operations faster than the one before.",
       .held = each_gains,
       .evidence = rates + " GFLOP/s; " + table.versus("tuned", "cublas"),
-      .otherwise = "The matrix has too few large tiles to fill the card.",
+      .otherwise = "The matrix is too thin to fill a tile, or too small to fill the card.",
   });
 }
 

@@ -23,6 +23,7 @@ struct Roofs {
   [[nodiscard]] std::string verdict(double intensity, double reached_gflops) const {
     const std::string roof = intensity < ridge() ? "memory" : "arithmetic";
     const double gain = gflops_at(intensity) / reached_gflops;
+    if (gain < 1 / 1.15) return "above the " + roof + " roof: that or the count is wrong";
     if (gain < 1.15) return "bound by " + roof;
     return stopwatch::concat(stopwatch::three_digits(gain), "x below the ", roof, " roof");
   }

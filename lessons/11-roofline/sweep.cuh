@@ -73,6 +73,6 @@ inline void judge_sweep(stopwatch::Lesson& lesson, const stopwatch::Table& sweep
       .evidence =
           concat(fixed(percent, 1), "% of 2 x ", peak.multiprocessors, " multiprocessors x ",
                  peak.units, " units x ", peak.mhz, " MHz = ", fixed(peak.gflops(), 0), " GFLOP/s"),
-      .otherwise = "The card lowers its clock under this load, to keep within its power limit.",
+      .otherwise = "The card lowers its clock under this load, or the loop has other instructions.",
   });
 }
