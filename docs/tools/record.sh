@@ -13,7 +13,7 @@ counters() { # NAME LESSON "ITS FLAGS" [NCU'S FLAGS]
   local flags
   read -ra flags <<< "$3"
   ncu --clock-control none --log-file build/ncu.log "${@:4}" "build/bin/$2" "${flags[@]}" --repeats 1 > /dev/null
-  grep -v -e '^==PROF==' -e '^\[' build/ncu.log > "$folder/$1.txt"
+  grep -v -e '^==' -e '^\[' build/ncu.log > "$folder/$1.txt"
 }
 
 cmake --build build --target bench 2>&1 | sed -n '/Every claim holds in every run/,/^\[/p' |

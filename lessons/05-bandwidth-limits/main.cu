@@ -60,7 +60,7 @@ double over_the_link(Lesson& lesson, std::size_t n) {
       .otherwise = "The size is small, or the host copies its memory faster than the link can go.",
   });
   lesson.claim({
-      .text = "The link carries more in both directions at once than in either alone.",
+      .text = "The link carries a fifth more in both directions at once than in either alone.",
       .held = table["both, pinned"].gbps() > 1.2 * one_way,
       .evidence = concat(three_digits(table["both, pinned"].gbps()), " GB/s in all, against ",
                          three_digits(one_way)),

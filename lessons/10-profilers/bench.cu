@@ -47,7 +47,7 @@ std::vector<Case> cases_for(const DeviceArray<uint4>& in, const DeviceArray<uint
 void compare_with_cupti(Lesson& lesson, Table& table, const std::vector<Case>& cases) {
   Tracer tracer;
   std::size_t agreeing = 0;
-  double widest_us = 0;
+  double worst = 0;
   for (std::size_t k = 0; k < cases.size(); ++k) {
     Trace trace;
     measure(cases[k].launch, {}, cases[k].settings);
@@ -56,14 +56,15 @@ void compare_with_cupti(Lesson& lesson, Table& table, const std::vector<Case>& c
     const double ours = row.time.median_us - row.floor_us;
     const double theirs = time_in(trace, Lane::cupti, cases[k].kernel).median_us;
     row.with("less floor", ours).with("CUPTI", theirs).with("gap", ours - theirs);
-    agreeing += std::abs(ours - theirs) <= std::max(1.0, theirs / 100) ? 1 : 0;
-    widest_us = std::max(widest_us, std::abs(ours - theirs));
+    const double share = std::abs(ours - theirs) / std::max(1.0, theirs / 100);
+    agreeing += share <= 1 ? 1 : 0;
+    worst = std::max(worst, share);
   }
   lesson.claim({
       .text = "The helper's time less the floor is within 1 us or 1% of CUPTI's.",
       .held = agreeing == cases.size(),
-      .evidence = concat("in ", agreeing, " cases of ", cases.size(), "; the widest gap is ",
-                         fixed(widest_us, 2), " us"),
+      .evidence = concat("in ", agreeing, " cases of ", cases.size(), "; the worst gap is ",
+                         fixed(100 * worst, 0), "% of that"),
       .otherwise = tracer.problem().empty()
                        ? "The floor includes an empty kernel's own time, so it takes off too much."
                        : "CUPTI is not tracing: " + tracer.problem() + ".",
