@@ -1,8 +1,32 @@
 // Lesson 07's speed goals, as ratios within one run.
-#include "kernels.cuh"
+#include "variants.cuh"
 #include "workload.cuh"
 
 using namespace stopwatch;
+
+// The goal is judged on the slowest pair of offsets.
+void shift_the_pointers(Lesson& lesson, std::size_t n) {
+  Table table{.title = "An odd length, and shifted pointers", .size = concat(n)};
+  table.add("memcpy", measure_memcpy(work_of(n).bytes(), lesson.settings()));
+  std::string slowest = "in + 0, out + 0";
+  for (const auto& [in, out] : std::vector<std::pair<int, int>>{{0, 0},
+                                                                {1, 0},
+                                                                {2, 0},
+                                                                {3, 0},
+                                                                {4, 0},
+                                                                {77, 0},
+                                                                {0, 1},
+                                                                {0, 2},
+                                                                {0, 4},
+                                                                {0, 31},
+                                                                {5, 1001}}) {
+    const std::string name = concat("in + ", in, ", out + ", out);
+    table.add(name, Workload(n, in, out).measure(launch_tuned, lesson.settings()));
+    if (table.us(name) > table.us(slowest)) slowest = name;
+  }
+  lesson.show(table);
+  lesson.claim(table.goal(slowest, 95, "memcpy"));
+}
 
 void bench(Lesson& lesson) {
   if (!lesson.gpu_for("char to float: tuned against memcpy and cub")) return;
@@ -13,8 +37,9 @@ void bench(Lesson& lesson) {
   table.add("cub", workload.measure(launch_cub, lesson.settings()));
   table.add("tuned", workload.measure(launch_tuned, lesson.settings()));
   lesson.show(table);
-  lesson.claim(table.goal("tuned", 96, "memcpy"));
+  lesson.claim(table.goal("tuned", 98, "memcpy"));
   lesson.claim(table.goal("tuned", 100, "cub"));
+  shift_the_pointers(lesson, n | 1);
 }
 
 int main(int argc, char** argv) {

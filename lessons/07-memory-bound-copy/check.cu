@@ -1,5 +1,5 @@
-#include "kernels.cuh"
 #include "testing/testing.cuh"
+#include "variants.cuh"
 #include "workload.cuh"
 
 using namespace stopwatch;

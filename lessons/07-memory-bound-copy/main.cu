@@ -2,8 +2,8 @@
 // It does no arithmetic to speak of, so it is done when it moves its bytes as fast as a copy.
 #include <bit>
 
-#include "kernels.cuh"
 #include "stopwatch.cuh"
+#include "variants.cuh"
 #include "workload.cuh"
 
 using namespace stopwatch;
