@@ -10,7 +10,7 @@ foreach(program IN LISTS PROGRAMS)
     endif()
     set(left_out "*(no sanitizer)") # These fault on purpose, or need CUPTI to themselves.
     if(tool STREQUAL racecheck) # It looks within a block, so more blocks only make it slower.
-      string(APPEND left_out ",*beyond 2^31*")
+      string(APPEND left_out ",*(large)")
     endif()
     set(cases --minimal "--test-case-exclude=${left_out}")
     message(STATUS "${tool}: ${program}")

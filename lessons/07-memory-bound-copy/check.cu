@@ -67,7 +67,7 @@ TEST_CASE("tuned takes any pair of pointers, and an empty input") {
   }
 }
 
-TEST_CASE("every variant is right beyond 2^31 elements") {
+TEST_CASE("every variant is right beyond 2^31 elements (large)") {
   const std::size_t n = (std::size_t{1} << 31) + 12'345;
   NEEDS_GPU(work_of(n).bytes() + (64 << 20));
   const DeviceArray<std::int8_t> in(n);

@@ -1,9 +1,9 @@
 // Lesson 08's speed goals, as ratios within one run.
 #include "kernels.cuh"
-#include "with_cublas.cuh"
-#include "workload.cuh"
+#include "stopwatch/transposing.cuh"
 
 using namespace stopwatch;
+using namespace stopwatch::transposing;
 
 void bench(Lesson& lesson) {
   if (!lesson.gpu_for("transpose: tuned against memcpy and cublas")) return;

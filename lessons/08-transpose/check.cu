@@ -1,21 +1,13 @@
+#include "stopwatch/transposing.cuh"
 #include "testing/testing.cuh"
 #include "variants.cuh"
-#include "with_cublas.cuh"
-#include "workload.cuh"
 
 using namespace stopwatch;
-
-std::vector<float> transpose_on_cpu(const std::vector<float>& in, Shape shape) {
-  std::vector<float> out;
-  for (std::size_t col = 0; col < shape.cols; ++col) {
-    for (std::size_t row = 0; row < shape.rows; ++row) out.push_back(in[row * shape.cols + col]);
-  }
-  return out;
-}
+using namespace stopwatch::transposing;
 
 void check_every_variant(Shape shape, const Cublas& cublas) {
   const auto values = testing::random_values<float>(shape.count(), shape.rows);
-  const std::vector<float> transposed = transpose_on_cpu(values, shape);
+  const std::vector<float> transposed = transpose_on_cpu<float>(values, shape);
   const DeviceArray<float> in(values);
   for (const Variant& variant : variants) {
     INFO(variant.name, " at ", shape.text());
@@ -60,7 +52,7 @@ TEST_CASE("the predictions follow the shape") {
 TEST_CASE("the lesson's expected output matches a CPU loop") {
   const Shape shape{37, 101};
   const auto expected =
-      transpose_on_cpu(testing::random_values<float>(shape.count(), Floats{}.seed), shape);
+      transpose_on_cpu<float>(testing::random_values<float>(shape.count(), Floats{}.seed), shape);
   for (std::size_t i = 0; i < expected.size(); ++i) REQUIRE(Transposed{shape}(i) == expected[i]);
 }
 
@@ -73,18 +65,24 @@ TEST_CASE("every variant is right either side of each tile") {
   }
 }
 
-TEST_CASE("every variant is right on oblong, thin and very tall shapes") {
+TEST_CASE("every variant is right on oblong and thin shapes") {
   NEEDS_GPU();
   const Cublas cublas;
-  const std::size_t beyond_grid_y = std::size_t{65'536} * big_tile + 1;
-  for (const Shape shape :
-       std::vector<Shape>{{100, 500}, {1009, 257}, {3, 10'007}, {1, beyond_grid_y}}) {
+  for (const Shape shape : std::vector<Shape>{{100, 500}, {1009, 257}, {3, 10'007}}) {
     check_every_variant(shape, cublas);
     check_every_variant({shape.cols, shape.rows}, cublas);
   }
 }
 
-TEST_CASE("every variant is right beyond 2^31 elements") {
+TEST_CASE("every variant is right with more tiles than grid.y allows (large)") {
+  NEEDS_GPU();
+  const Cublas cublas;
+  const std::size_t beyond_grid_y = std::size_t{65'536} * big_tile + 1;
+  check_every_variant({beyond_grid_y, 1}, cublas);
+  check_every_variant({1, beyond_grid_y}, cublas);
+}
+
+TEST_CASE("every variant is right beyond 2^31 elements (large)") {
   const std::size_t most = std::size_t{46'349} * 46'351;
   NEEDS_GPU(2 * most * sizeof(float) + (256 << 20));
   const Cublas cublas;

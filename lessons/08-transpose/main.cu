@@ -1,11 +1,11 @@
 // Lesson 08: what do coalescing and bank conflicts cost?
 // A transpose moves the same bytes as a copy, so all that it loses is lost to their order.
 #include "stopwatch.cuh"
+#include "stopwatch/transposing.cuh"
 #include "variants.cuh"
-#include "with_cublas.cuh"
-#include "workload.cuh"
 
 using namespace stopwatch;
+using namespace stopwatch::transposing;
 
 void add_prediction(Row& row, const Variant& variant, Shape shape) {
   const Prediction cost = predict(variant, shape);

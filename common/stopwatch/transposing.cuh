@@ -1,0 +1,73 @@
+// The job that lessons 08 and 09 share: a transpose's data, its byte count, its right answer and
+// the vendor's version. It needs cuBLAS, so stopwatch.cuh leaves this file out.
+#pragma once
+
+#include "cublas.cuh"
+#include "stopwatch.cuh"
+
+namespace stopwatch::transposing {
+
+using Floats = Random<float>;
+
+// Element i of the output is row i % rows, column i / rows of the input.
+struct Transposed {
+  Shape shape;
+  __host__ __device__ float operator()(std::size_t i) const {
+    return Floats{}(i % shape.rows * shape.cols + i / shape.rows);
+  }
+};
+
+template <class T>
+std::vector<T> transpose_on_cpu(std::span<const T> in, Shape shape) {
+  std::vector<T> out(in.size());
+  for (std::size_t row = 0; row < shape.rows; ++row) {
+    for (std::size_t col = 0; col < shape.cols; ++col)
+      out[col * shape.rows + row] = in[row * shape.cols + col];
+  }
+  return out;
+}
+
+inline Work work_of(Shape shape) {
+  return {.bytes_read = shape.count() * sizeof(float),
+          .bytes_written = shape.count() * sizeof(float)};
+}
+
+class Workload {
+ public:
+  explicit Workload(Shape shape) : shape_(shape), in_(shape.count()), out_(shape.count()) {
+    fill(in_.span(), Floats{});
+  }
+
+  // Verifies and times launch(in, out, shape), which should transpose or else copy.
+  template <class Launcher>
+  [[nodiscard]] Measurement measure(const Launcher& launch, const Settings& settings,
+                                    bool transposes = true) const {
+    return stopwatch::measure(
+        [&] { launch(in_.data(), out_.data(), shape_); }, work_of(shape_), settings,
+        transposes ? matches(out_.span(), Transposed{shape_}) : matches(out_.span(), Floats{}));
+  }
+
+ private:
+  Shape shape_;
+  DeviceArray<float> in_;
+  DeviceArray<float> out_;
+};
+
+// cublasSgeam, which computes C = alpha op(A) + beta op(B).
+class Cublas {
+ public:
+  // cuBLAS is column-major, so to it `in` is cols x rows and `out` is rows x cols.
+  void operator()(const float* in, float* out, Shape shape) const {
+    const auto rows = static_cast<std::int64_t>(shape.rows);
+    const auto cols = static_cast<std::int64_t>(shape.cols);
+    const float one = 1;
+    const float zero = 0;
+    check_cublas(cublasSgeam_64(handle_, CUBLAS_OP_T, CUBLAS_OP_N, rows, cols, &one, in, cols,
+                                &zero, out, rows, out, rows));
+  }
+
+ private:
+  CublasHandle handle_;
+};
+
+}  // namespace stopwatch::transposing

@@ -1,0 +1,72 @@
+// The kernel for matrices with two long sides, and the order in which its blocks run.
+#pragma once
+
+#include <algorithm>
+
+#include "pieces.cuh"
+
+namespace any_shape {
+
+// The input is cut into bands of rows and strips of columns. Blocks run across a group of strips,
+// band after band, and then take the next group. Groups of one strip are lesson 08's order.
+struct Order {
+  Order(unsigned bands, unsigned strips, unsigned most_in_group)
+      : groups(std::min(pieces_in(strips, most_in_group), 65'535U)),  // The limit of grid.y.
+        in_group(pieces_in(strips, groups)),
+        blocks_a_group(bands * in_group) {}
+
+  [[nodiscard]] dim3 grid() const { return {blocks_a_group, groups}; }
+  [[nodiscard]] __device__ unsigned band() const { return blockIdx.x / in_group; }
+  [[nodiscard]] __device__ unsigned strip() const {
+    return blockIdx.y * in_group + blockIdx.x % in_group;
+  }
+
+  unsigned groups, in_group, blocks_a_group;
+};
+
+// An ordinary load, with a hint that the L2 should fetch all of its 128-byte line.
+__device__ inline float load_with_line(const float* address) {
+  float value;
+  asm("ld.global.nc.L2::128B.f32 %0, [%1];" : "=f"(value) : "l"(address));
+  return value;
+}
+
+constexpr unsigned tile_width = 64;
+
+// With Reach 0 this is lesson 08's tuned kernel. With Reach 8 it loads eight more rows, and every
+// piece that it writes starts on a sector.
+template <unsigned Height, unsigned Reach>
+__global__ void __launch_bounds__(Height* tile_width / turns) tiles(Job job, Order order) {
+  __shared__ float staged[Reach + Height][tile_width + 1];
+  const std::size_t col = std::size_t{order.strip()} * tile_width;
+  if (col >= job.cols) return;  // The last groups can be short of strips.
+  const auto width = static_cast<unsigned>(min(job.cols - col, std::size_t{tile_width}));
+  const Band band = band_at(order.band(), Height, Reach, job.rows);
+
+  constexpr unsigned step = Height / turns;  // The rows that the block loads at a time.
+  const unsigned x = threadIdx.x % tile_width, y = threadIdx.x / tile_width;
+  const float* from = job.in + (band.start + y) * job.cols + col + x;
+  float held[(Reach + Height) / step] = {};
+  for (unsigned k = 0; k < Reach + Height; k += step) {
+    if (y + k < band.count && x < width) held[k / step] = load_with_line(from + k * job.cols);
+  }
+  for (unsigned k = 0; k < Reach + Height; k += step) staged[y + k][x] = held[k / step];
+  __syncthreads();
+
+  const unsigned i = threadIdx.x % Height, c = threadIdx.x / Height;
+  float* to = job.out + (col + c) * job.rows + band.start;
+  for (unsigned k = 0; k < tile_width; k += tile_width / turns) {
+    float* piece = to + k * job.rows;
+    const unsigned r = Reach == 0 ? i : band.shifted(i, piece);
+    if (r < band.count && c + k < width) piece[r] = staged[r][c + k];
+  }
+}
+
+template <unsigned Height, unsigned Reach>
+void launch_tiles(const Job& job, unsigned most_in_group) {
+  const Order order(bands_in(job.rows, Height, Reach), pieces_in(job.cols, tile_width),
+                    most_in_group);
+  tiles<Height, Reach><<<order.grid(), Height * tile_width / turns, 0, job.stream>>>(job, order);
+}
+
+}  // namespace any_shape
