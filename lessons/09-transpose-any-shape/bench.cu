@@ -8,12 +8,13 @@ using namespace stopwatch;
 using namespace stopwatch::transposing;
 
 std::vector<Shape> named_shapes() {
-  std::vector<Shape> shapes = {
-      {8192, 8192}, {32'768, 32'768}, {8191, 8193}, {16'385, 16'383}, {10'007, 12'001}};
+  std::vector<Shape> shapes = {{8192, 8192}, {8191, 8193}, {16'385, 16'383}, {10'007, 12'001}};
   for (const Shape tall : std::vector<Shape>{
            {50'257, 768}, {1'000'003, 67}, {4'000'037, 17}, {16'777'259, 3}, {1 << 24, 2}}) {
     shapes.insert(shapes.end(), {tall, {tall.cols, tall.rows}});
   }
+  // The largest comes last: whatever is timed just after its memory is freed runs slower.
+  shapes.push_back({32'768, 32'768});
   return shapes;
 }
 
@@ -111,11 +112,12 @@ void bench(Lesson& lesson) {
   if (const std::optional<Shape> asked = lesson.options().shape) {
     return judge_large(lesson, score(lesson, "One shape", {*asked}));
   }
-  std::vector<Score> large = score(lesson, "Named shapes", named_shapes());
-  for (const Score& one : score(lesson, "Random shapes", random_shapes())) large.push_back(one);
+  const std::vector<Score> small = score(lesson, "Small shapes", small_shapes);
+  std::vector<Score> large = score(lesson, "Random shapes", random_shapes());
+  for (const Score& one : score(lesson, "Named shapes", named_shapes())) large.push_back(one);
   judge_large(lesson, large);
-  claim_each(lesson, "On small matrices it is not slower than cublas.",
-             score(lesson, "Small shapes", small_shapes), &Score::of_cublas, 100);
+  claim_each(lesson, "On small matrices it is not slower than cublas.", small, &Score::of_cublas,
+             100);
 }
 
 int main(int argc, char** argv) {

@@ -61,7 +61,7 @@ TEST_CASE("many strips go together only where they are long and share lines") {
   constexpr std::size_t l2_bytes = 4 * 512 * 1000;
   CHECK(strips_together({aligned, nullptr, 1000, 65}, l2_bytes) == 1);
   CHECK(strips_together({aligned, nullptr, 1001, 65}, l2_bytes) == many_strips);
-  CHECK(strips_together({aligned, nullptr, 1001, 96}, l2_bytes) == 4);
+  CHECK(strips_together({aligned, nullptr, 1001, 96}, l2_bytes) == 1);
   CHECK(strips_together({aligned + 1, nullptr, 1001, 96}, l2_bytes) == many_strips);
 }
 
@@ -80,6 +80,8 @@ TEST_CASE("a thin block's tile fits it, and its divisions are exact") {
     CAPTURE(side);
     CHECK(side * wide_width(side) <= thin_floats);
     CHECK(wide_width(side) >= line);
+    CHECK(thin_floats + wide_width(side) <= staged_floats);
+    CHECK(pieces_in(thin_floats, side) * padded(side) <= staged_floats);
     if (side > most_tall_cols) continue;
     CHECK(side * (tall_height(side) + sector) <= thin_floats);
     CHECK(tall_height(side) >= line);

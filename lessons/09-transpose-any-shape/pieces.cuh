@@ -1,4 +1,4 @@
-// What the kernels share: the job, and how to cut the output's rows at whole sectors.
+// What the kernels share: the job, a load, and how to cut the output's rows at whole sectors.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -26,6 +26,13 @@ __host__ __device__ inline unsigned floats_past(const float* address, unsigned b
 
 inline unsigned pieces_in(std::size_t length, std::size_t piece) {
   return static_cast<unsigned>((length + piece - 1) / piece);
+}
+
+// An ordinary load, with a hint that the L2 should fetch all of its 128-byte line.
+__device__ inline float load_with_line(const float* address) {
+  float value;
+  asm("ld.global.nc.L2::128B.f32 %0, [%1];" : "=f"(value) : "l"(address));
+  return value;
 }
 
 // The input's rows that a block loads. They start `lead` rows above its own, so that it can move

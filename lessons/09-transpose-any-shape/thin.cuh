@@ -27,22 +27,22 @@ struct Divisor {
 
 // Lesson 08's padding: rows of an odd length put a column in 32 different banks.
 __host__ __device__ inline unsigned padded(unsigned length) { return length | 1; }
+constexpr unsigned staged_floats = thin_floats / 2 * 3;  // Rows of 2 gain the most by it.
 
 // Few columns: the block's input is one unbroken run. It writes a piece of each output row.
 static __global__ void __launch_bounds__(thin_threads) tall(Job job, Divisor cols, Divisor height) {
-  extern __shared__ float staged[];
+  __shared__ float staged[staged_floats];
   const Band band = band_at(blockIdx.x, height.value, sector, job.rows);
   const float* run = job.in + band.start * cols.value;
-  const unsigned length = band.count * cols.value;
+  const unsigned last = band.count * cols.value - 1;
 
-  float held[turns] = {};
+  float held[turns];  // Past the end, loading the last element again is cheaper than a test.
   for (unsigned turn = 0; turn < turns; ++turn) {
-    const unsigned i = turn * thin_threads + threadIdx.x;
-    if (i < length) held[turn] = __ldg(run + i);
+    held[turn] = __ldg(run + min(turn * thin_threads + threadIdx.x, last));
   }
   for (unsigned turn = 0; turn < turns; ++turn) {
     const auto [r, c] = cols.split(turn * thin_threads + threadIdx.x);
-    if (r < band.count) staged[r * padded(cols.value) + c] = held[turn];
+    staged[r * padded(cols.value) + c] = held[turn];
   }
   __syncthreads();
 
@@ -60,25 +60,26 @@ inline unsigned tall_height(std::size_t cols) {
 
 inline void launch_tall(const Job& job) {
   const unsigned height = tall_height(job.cols);
-  const std::size_t shared_bytes = (sector + height) * padded(job.cols) * sizeof(float);
-  tall<<<bands_in(job.rows, height, sector), thin_threads, shared_bytes, job.stream>>>(
-      job, Divisor(job.cols), Divisor(height));
+  tall<<<bands_in(job.rows, height, sector), thin_threads, 0, job.stream>>>(job, Divisor(job.cols),
+                                                                            Divisor(height));
 }
 
 // Few rows: the block reads a piece of each. Its output is one unbroken run.
 static __global__ void __launch_bounds__(thin_threads) wide(Job job, Divisor rows, Divisor width) {
-  extern __shared__ float staged[];
+  __shared__ float staged[staged_floats];
   const std::size_t col = std::size_t{blockIdx.x} * width.value;
   const auto count = static_cast<unsigned>(min(job.cols - col, std::size_t{width.value}));
 
   float held[turns] = {};
   for (unsigned turn = 0; turn < turns; ++turn) {
     const auto [r, c] = width.split(turn * thin_threads + threadIdx.x);
-    if (r < rows.value && c < count) held[turn] = __ldg(job.in + r * job.cols + col + c);
+    if (r < rows.value && c < count) held[turn] = load_with_line(job.in + r * job.cols + col + c);
   }
+  // Spare turns go past the tile. With an `if` here, nvcc waits for one load before the others.
   for (unsigned turn = 0; turn < turns; ++turn) {
-    const auto [r, c] = width.split(turn * thin_threads + threadIdx.x);
-    if (r < rows.value) staged[c * padded(rows.value) + r] = held[turn];
+    const unsigned i = turn * thin_threads + threadIdx.x;
+    const auto [r, c] = width.split(i);
+    staged[r < rows.value ? c * padded(rows.value) + r : i + width.value] = held[turn];
   }
   __syncthreads();
 
@@ -95,9 +96,8 @@ inline unsigned wide_width(std::size_t rows) { return thin_floats / rows / secto
 
 inline void launch_wide(const Job& job) {
   const unsigned width = wide_width(job.rows);
-  const std::size_t shared_bytes = width * padded(job.rows) * sizeof(float);
-  wide<<<pieces_in(job.cols, width), thin_threads, shared_bytes, job.stream>>>(
-      job, Divisor(job.rows), Divisor(width));
+  wide<<<pieces_in(job.cols, width), thin_threads, 0, job.stream>>>(job, Divisor(job.rows),
+                                                                    Divisor(width));
 }
 
 }  // namespace any_shape

@@ -24,14 +24,7 @@ struct Order {
   unsigned groups, in_group, blocks_a_group;
 };
 
-// An ordinary load, with a hint that the L2 should fetch all of its 128-byte line.
-__device__ inline float load_with_line(const float* address) {
-  float value;
-  asm("ld.global.nc.L2::128B.f32 %0, [%1];" : "=f"(value) : "l"(address));
-  return value;
-}
-
-constexpr unsigned tile_width = 64;
+constexpr unsigned tile_width = turns * sector;
 
 // With Reach 0 this is lesson 08's tuned kernel. With Reach 8 it loads eight more rows, and every
 // piece that it writes starts on a sector.
@@ -47,18 +40,19 @@ __global__ void __launch_bounds__(Height* tile_width / turns) tiles(Job job, Ord
   const unsigned x = threadIdx.x % tile_width, y = threadIdx.x / tile_width;
   const float* from = job.in + (band.start + y) * job.cols + col + x;
   float held[(Reach + Height) / step] = {};
-  for (unsigned k = 0; k < Reach + Height; k += step) {
-    if (y + k < band.count && x < width) held[k / step] = load_with_line(from + k * job.cols);
+  for (unsigned k = 0; k < Reach + Height; k += step, from += step * job.cols) {
+    if (y + k < band.count && x < width) held[k / step] = load_with_line(from);
   }
   for (unsigned k = 0; k < Reach + Height; k += step) staged[y + k][x] = held[k / step];
   __syncthreads();
 
+  // A thread's output rows are 8 apart, so they all start at the same place in a sector.
   const unsigned i = threadIdx.x % Height, c = threadIdx.x / Height;
-  float* to = job.out + (col + c) * job.rows + band.start;
-  for (unsigned k = 0; k < tile_width; k += tile_width / turns) {
-    float* piece = to + k * job.rows;
-    const unsigned r = Reach == 0 ? i : band.shifted(i, piece);
-    if (r < band.count && c + k < width) piece[r] = staged[r][c + k];
+  float* piece = job.out + (col + c) * job.rows + band.start;
+  const unsigned r = Reach == 0 ? i : band.shifted(i, piece);
+  if (r >= band.count) return;
+  for (unsigned k = 0; k < tile_width; k += sector, piece += sector * job.rows) {
+    if (c + k < width) piece[r] = staged[r][c + k];
   }
 }
 

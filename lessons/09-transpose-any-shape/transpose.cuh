@@ -23,12 +23,12 @@ inline Kernel kernel_for(std::size_t rows, std::size_t cols) {
 
 constexpr unsigned many_strips = 128;
 
-// One strip at a time is fastest while its reads and writes fit in a quarter of the L2. Beyond
-// that, a line that two strips share would be gone before the second came for it.
+// One strip at a time is fastest, unless strips share lines and one strip's reads and writes pass a
+// quarter of the L2. Then a shared line would be gone before the next strip came for it.
 inline unsigned strips_together(const Job& job, std::size_t l2_bytes) {
-  if (2 * job.rows * tile_width * sizeof(float) <= l2_bytes / 4) return 1;
   const bool lines_shared = job.cols % line != 0 || floats_past(job.in, line) != 0;
-  return lines_shared ? many_strips : 4;
+  const std::size_t strip_bytes = 2 * job.rows * tile_width * sizeof(float);
+  return lines_shared && strip_bytes > l2_bytes / 4 ? many_strips : 1;
 }
 
 template <unsigned Height>
