@@ -4,6 +4,7 @@
 set -euo pipefail
 folder=${1:?usage: docs/tools/record.sh FOLDER}
 mkdir -p "$folder"
+rm -f "$folder"/*-ncu.txt
 
 record() { # NAME PROGRAM [FLAGS]
   "${@:2}" --require-gpu --json "$folder/$1.json" > "$folder/$1.txt"
@@ -13,13 +14,13 @@ counters() { # NAME LESSON "ITS FLAGS" [NCU'S FLAGS]
   local flags
   read -ra flags <<< "$3"
   ncu --clock-control none --log-file build/ncu.log "${@:4}" "build/bin/$2" "${flags[@]}" --repeats 1 > /dev/null
-  grep -v -e '^==' -e '^\[' build/ncu.log > "$folder/$1.txt"
+  { printf '%s\n\n' "$(basename "$2") $3"; grep -v -e '^==' -e '^\[' build/ncu.log; } >> "$folder/$1.txt"
 }
 
 cmake --build build --target bench 2>&1 | sed -n '/Every claim holds in every run/,/^\[/p' |
   grep '^ ' > "$folder/whole-runs.txt"
 for program in build/bin/* build/bench/*; do record "$(basename "$program")" "$program"; done
-for size in 8191x8193 16777259x3; do record bench-08-$size build/bench/bench-08 --size $size; done
+for size in 28001x30001 40001x50001; do record bench-09-$size build/bench/bench-09 --size $size; done
 for size in 1024 3001; do record bench-11-$size build/bench/bench-11 --size $size; done
 
 counters 07-traffic-ncu 07-memory-bound-copy "--size 2^27" -k 'regex:^(in_a_row|interleaved)$' \
@@ -28,6 +29,15 @@ sectors=l1tex__average_t_sectors_per_request_pipe_lsu_mem_global_op
 turns=l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum,smsp__inst_executed_op_shared_ld.sum
 counters 08-counters-ncu 08-transpose "--size 2048" -k 'regex:^(naive|through_shared|tuned)$' \
   --metrics ${sectors}_ld.ratio,${sectors}_st.ratio,$turns --print-summary per-kernel
+traffic=dram__bytes_read.sum,dram__bytes_write.sum
+for size in 8191x8193 120001x515 16777259x3; do
+  counters 09-counters-ncu 09-transpose-any-shape "--size $size" -k 'regex:^(tiles|tall)$' \
+    --metrics $traffic,l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum,smsp__inst_executed.sum \
+    --print-summary per-kernel
+done
+for size in 8191x8193 40001x50001; do
+  counters 09-limit-ncu ../bench/bench-09 "--size $size" -k tiles -c 1 --metrics $traffic
+done
 counters 10-ncu 10-profilers "" -k count_globally -c 1 --section SpeedOfLight
 
 rm -f build/frames.*
