@@ -114,9 +114,15 @@ void judge_the_ladder(Lesson& lesson, const Table& table) {
   });
   lesson.claim({
       .text = "Wide accesses reach 90% of a copy of the same traffic, so little is left to gain.",
-      .held = table.speedup("tuned", "memcpy") > 0.9,
-      .evidence = table.versus("tuned", "memcpy"),
+      .held = table.speedup("wide", "memcpy") > 0.9,
+      .evidence = table.versus("wide", "memcpy"),
       .otherwise = "The size is small, or this card writes more slowly than it reads.",
+  });
+  lesson.claim({
+      .text = "Reading the same bytes in bursts gains a few per cent more.",
+      .held = table.speedup("tuned", "streaming") > 1.02,
+      .evidence = table.versus("tuned", "streaming"),
+      .otherwise = "The size is small, or this card's L2 is too small for long bursts.",
   });
 }
 

@@ -31,6 +31,18 @@ std::vector<Shape> random_shapes() {
   return shapes;
 }
 
+// Either side of each limit on the short side, where a cliff would hide.
+std::vector<Shape> boundary_shapes() {
+  using any_shape::most_tall_cols, any_shape::most_wide_rows;
+  std::vector<Shape> shapes;
+  for (const std::size_t narrow :
+       {std::size_t{1}, most_tall_cols, most_tall_cols + 1, most_wide_rows, most_wide_rows + 1}) {
+    const std::size_t broad = (50'000'000 / narrow) | 1;
+    shapes.insert(shapes.end(), {{broad, narrow}, {narrow, broad}});
+  }
+  return shapes;
+}
+
 const std::vector<Shape> small_shapes = {{64, 64},     {100, 130},   {256, 256},   {513, 511},
                                          {64, 4096},   {4096, 64},   {1024, 1024}, {1500, 1000},
                                          {2048, 2048}, {3001, 2999}, {4096, 4096}};
@@ -57,8 +69,8 @@ std::vector<Score> score(Lesson& lesson, const std::string& title,
     Table table{.title = title, .size = shape.text()};
     table.add("memcpy", measure_memcpy(work_of(shape).bytes(), lesson.settings()));
     const Workload workload(shape);
-    table.add("cublas", workload.measure(cublas, lesson.settings()));
     table.add("tuned", workload.measure(tuned, lesson.settings()));
+    table.add("cublas", workload.measure(cublas, lesson.settings()));
     lesson.record(table);
     scores.push_back(
         {shape.text(), 100 * table.speedup("tuned", "memcpy"),
@@ -92,7 +104,7 @@ void claim_each(Lesson& lesson, const std::string& text, const std::vector<Score
 }
 
 void judge_large(Lesson& lesson, const std::vector<Score>& scores) {
-  claim_each(lesson, "tuned reaches 92% of the speed of memcpy on every large shape.", scores,
+  claim_each(lesson, "tuned reaches 92% of the speed of memcpy on each large shape here.", scores,
              &Score::of_memcpy, 92);
   double logs = 0;
   for (const Score& one : scores) logs += std::log(one.of_memcpy);
@@ -114,6 +126,7 @@ void bench(Lesson& lesson) {
   }
   const std::vector<Score> small = score(lesson, "Small shapes", small_shapes);
   std::vector<Score> large = score(lesson, "Random shapes", random_shapes());
+  for (const Score& one : score(lesson, "Boundaries", boundary_shapes())) large.push_back(one);
   for (const Score& one : score(lesson, "Named shapes", named_shapes())) large.push_back(one);
   judge_large(lesson, large);
   claim_each(lesson, "On small matrices it is not slower than cublas.", small, &Score::of_cublas,

@@ -58,19 +58,20 @@ TEST_CASE("the rule changes kernels where the page says") {
 
 TEST_CASE("many strips go together only where they are long and share lines") {
   alignas(128) const float aligned[2] = {};
-  constexpr std::size_t l2_bytes = 4 * 512 * 1000;
+  constexpr std::size_t l2_bytes = 5 * 512 * 1000;
   CHECK(strips_together({aligned, nullptr, 1000, 65}, l2_bytes) == 1);
   CHECK(strips_together({aligned, nullptr, 1001, 65}, l2_bytes) == many_strips);
   CHECK(strips_together({aligned, nullptr, 1001, 96}, l2_bytes) == 1);
   CHECK(strips_together({aligned + 1, nullptr, 1001, 96}, l2_bytes) == many_strips);
 }
 
-TEST_CASE("the groups cover every strip, within the limit of grid.y") {
+TEST_CASE("the groups cover every strip, with none empty, within the limit of grid.y") {
   for (const unsigned strips : {1, 127, 129, 65'535, 65'536, 9'000'001}) {
     for (const unsigned together : {1U, 4U, many_strips}) {
       const Order order(3, strips, together);
-      CHECK(order.grid().y <= 65'535);
-      CHECK(order.grid().x * order.grid().y >= 3 * strips);
+      CHECK(order.grid.y <= 65'535);
+      CHECK(order.grid.x * order.grid.y >= 3 * strips);
+      CHECK(order.grid.x * (order.grid.y - 1) < 3 * strips);
     }
   }
 }
@@ -194,7 +195,7 @@ void check_large(const std::vector<Shape>& shapes) {
 
 TEST_CASE("tuned is right either side of the limits for whole tiles and for the order (large)") {
   NEEDS_GPU();
-  const std::size_t longest = current_device().l2_bytes / 4 / 512;  // To go one strip at a time.
+  const std::size_t longest = current_device().l2_bytes / 5 / 512;  // To go one strip at a time.
   check_large({{4096, 4096},
                {4096, 4095},
                {4095, 4096},

@@ -30,9 +30,13 @@ inline unsigned pieces_in(std::size_t length, std::size_t piece) {
 
 // An ordinary load, with a hint that the L2 should fetch all of its 128-byte line.
 __device__ inline float load_with_line(const float* address) {
+#if __CUDA_ARCH__ >= 750
   float value;
   asm("ld.global.nc.L2::128B.f32 %0, [%1];" : "=f"(value) : "l"(address));
   return value;
+#else
+  return __ldg(address);
+#endif
 }
 
 // The input's rows that a block loads. They start `lead` rows above its own, so that it can move

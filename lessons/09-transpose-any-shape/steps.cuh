@@ -1,6 +1,8 @@
 // The lesson's steps, one idea each, and what their indices predict.
 #pragma once
 
+#include <cmath>
+
 #include "stopwatch.cuh"
 #include "transpose.cuh"
 
@@ -56,7 +58,7 @@ inline double stores_a_sector(Shape shape) {
 // The share of the plain tiles' area that lies inside the matrix.
 inline double percent_filled(Shape shape) {
   const auto covered = [](std::size_t length) {
-    return static_cast<double>((length + 63) / 64 * 64);
+    return 64 * std::ceil(static_cast<double>(length) / 64);
   };
   return 100 * static_cast<double>(shape.count()) / covered(shape.rows) / covered(shape.cols);
 }

@@ -10,29 +10,30 @@ namespace any_shape {
 // The input is cut into bands of rows and strips of columns. Blocks run across a group of strips,
 // band after band, and then take the next group. Groups of one strip are lesson 08's order.
 struct Order {
-  Order(unsigned bands, unsigned strips, unsigned most_in_group)
-      : groups(std::min(pieces_in(strips, most_in_group), 65'535U)),  // The limit of grid.y.
-        in_group(pieces_in(strips, groups)),
-        blocks_a_group(bands * in_group) {}
+  Order(unsigned bands, unsigned strips, unsigned most_in_group) {
+    const unsigned wanted = std::min(pieces_in(strips, most_in_group), 65'535U);  // grid.y's limit.
+    in_group = pieces_in(strips, wanted);
+    grid = dim3(bands * in_group, pieces_in(strips, in_group));
+  }
 
-  [[nodiscard]] dim3 grid() const { return {blocks_a_group, groups}; }
   [[nodiscard]] __device__ unsigned band() const { return blockIdx.x / in_group; }
   [[nodiscard]] __device__ unsigned strip() const {
     return blockIdx.y * in_group + blockIdx.x % in_group;
   }
 
-  unsigned groups, in_group, blocks_a_group;
+  unsigned in_group;
+  dim3 grid;
 };
 
 constexpr unsigned tile_width = turns * sector;
 
-// With Reach 0 this is lesson 08's tuned kernel. With Reach 8 it loads eight more rows, and every
+// With Reach 0 this moves data as lesson 08's did. With Reach 8 it loads eight more rows, and every
 // piece that it writes starts on a sector.
 template <unsigned Height, unsigned Reach>
 __global__ void __launch_bounds__(Height* tile_width / turns) tiles(Job job, Order order) {
   __shared__ float staged[Reach + Height][tile_width + 1];
   const std::size_t col = std::size_t{order.strip()} * tile_width;
-  if (col >= job.cols) return;  // The last groups can be short of strips.
+  if (col >= job.cols) return;  // The last group can be short of strips.
   const auto width = static_cast<unsigned>(min(job.cols - col, std::size_t{tile_width}));
   const Band band = band_at(order.band(), Height, Reach, job.rows);
 
@@ -60,7 +61,7 @@ template <unsigned Height, unsigned Reach>
 void launch_tiles(const Job& job, unsigned most_in_group) {
   const Order order(bands_in(job.rows, Height, Reach), pieces_in(job.cols, tile_width),
                     most_in_group);
-  tiles<Height, Reach><<<order.grid(), Height * tile_width / turns, 0, job.stream>>>(job, order);
+  tiles<Height, Reach><<<order.grid, Height * tile_width / turns, 0, job.stream>>>(job, order);
 }
 
 }  // namespace any_shape

@@ -1,5 +1,5 @@
 // A transpose of any shape at nearly the speed of a copy. To use it in your own code, copy this
-// file, tiles.cuh, thin.cuh and pieces.cuh. They need C++17 and compute capability 7.5.
+// file, tiles.cuh, thin.cuh and pieces.cuh. They need C++17.
 #pragma once
 
 #include "thin.cuh"
@@ -24,11 +24,11 @@ inline Kernel kernel_for(std::size_t rows, std::size_t cols) {
 constexpr unsigned many_strips = 128;
 
 // One strip at a time is fastest, unless strips share lines and one strip's reads and writes pass a
-// quarter of the L2. Then a shared line would be gone before the next strip came for it.
+// fifth of the L2. Then a shared line would be gone before the next strip came for it.
 inline unsigned strips_together(const Job& job, std::size_t l2_bytes) {
   const bool lines_shared = job.cols % line != 0 || floats_past(job.in, line) != 0;
   const std::size_t strip_bytes = 2 * job.rows * tile_width * sizeof(float);
-  return lines_shared && strip_bytes > l2_bytes / 4 ? many_strips : 1;
+  return lines_shared && strip_bytes > l2_bytes / 5 ? many_strips : 1;
 }
 
 template <unsigned Height>
@@ -43,8 +43,8 @@ void launch_best_tiles(const Job& job) {
   }
 }
 
-// Queues out[col][row] = in[row][col] on `stream`, for row-major matrices that do not overlap.
-// It allocates nothing and waits for nothing, and returns what cudaGetLastError does.
+// Queues out[col][row] = in[row][col] on `stream`, for row-major matrices in device memory that do
+// not overlap. It allocates nothing and waits for nothing, and returns what cudaGetLastError does.
 inline cudaError_t transpose(const float* in, float* out, std::size_t rows, std::size_t cols,
                              cudaStream_t stream = nullptr) {
   if (rows == 0 || cols == 0) return cudaSuccess;
