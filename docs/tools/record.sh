@@ -43,8 +43,8 @@ counters 10-ncu 10-profilers "" -k count_globally -c 1 --section SpeedOfLight
 
 rm -f build/frames.*
 nsys profile --trace=cuda,nvtx -o build/frames build/bin/10-profilers > /dev/null
-nsys stats -q --timeunit us --report cuda_gpu_kern_sum:base build/frames.nsys-rep > "$folder/10-nsys.txt"
-nsys stats -q --timeunit us --report nvtx_sum build/frames.nsys-rep > "$folder/10-nsys-ranges.txt"
+nsys stats -q --force-export=true --timeunit us --report cuda_gpu_kern_sum:base build/frames.nsys-rep > "$folder/10-nsys.txt"
+nsys stats -q --force-export=true --timeunit us --report nvtx_sum build/frames.nsys-rep > "$folder/10-nsys-ranges.txt"
 
 cmake --build build --target bench 2>&1 | tee build/bench.log
 sed -n '/Every claim holds in every run/,$p' build/bench.log | grep '^ ' > "$folder/whole-runs.txt"

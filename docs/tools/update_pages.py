@@ -34,7 +34,11 @@ def output(run: str, start: str) -> str:
     """The paragraphs of a recorded run that begin with `start`."""
     recording = RECORDED / f"{run}.txt"
     paragraphs = recording.read_text(encoding="utf-8").split("\n\n")
-    found = [paragraph + "\n" for paragraph in paragraphs if paragraph.lstrip().startswith(start)]
+    found = [
+        paragraph.rstrip("\n") + "\n"
+        for paragraph in paragraphs
+        if paragraph.lstrip().startswith(start)
+    ]
     if not found:
         sys.exit(f"{recording} has no paragraph that starts with '{start}'")
     return "\n".join(found)

@@ -74,7 +74,7 @@ TEST_CASE("every variant is right on oblong and thin shapes") {
   }
 }
 
-TEST_CASE("every variant is right with more tiles than grid.y allows (large)") {
+TEST_CASE("every variant is right with more tiles than grid.y allows") {
   NEEDS_GPU();
   const Cublas cublas;
   const std::size_t beyond_grid_y = std::size_t{65'536} * big_tile + 1;
