@@ -1,0 +1,46 @@
+"""Result files that release 19f022e wrote must open, whole, in the report."""
+
+import csv
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+from html import escape
+from pathlib import Path
+
+from results import ROOT
+
+RELEASED = Path(__file__).with_name("released")
+
+
+class ReleasedFiles(unittest.TestCase):
+    def report(self, path):
+        with tempfile.TemporaryDirectory() as scratch:
+            html, table = Path(scratch) / "r.html", Path(scratch) / "r.csv"
+            command = [sys.executable, "-B", ROOT / "docs/tools/report.py", path]
+            subprocess.run(
+                [*command, "--html", html, "--csv", table], check=True, capture_output=True
+            )
+            with table.open(encoding="utf-8", newline="") as file:
+                rows = [row for row in csv.DictReader(file) if row["run"].startswith("Yours")]
+            return html.read_text(encoding="utf-8"), rows
+
+    def test_every_row_and_claim_reaches_the_report(self):
+        files = sorted(RELEASED.glob("*/*.json"))
+        self.assertEqual(len(files), 34)
+        for path in files:
+            with self.subTest(path):
+                saved = json.loads(path.read_bytes())
+                html, rows = self.report(path)
+                self.assertEqual(len(rows), len(saved["rows"]))
+                for row, was in zip(rows, saved["rows"]):
+                    for text in ("table", "name", "size", "cache", "note"):
+                        self.assertEqual(row[text].lstrip("'"), was.get(text, ""))
+                    for number in ("median_us", "gbps", "gflops"):
+                        self.assertEqual(row[number], f"{was[number]:.6g}" if number in was else "")
+                    self.assertIn(escape(was["table"]), html)
+                    self.assertIn(escape(was["name"]), html)
+                for claim in saved["claims"]:
+                    self.assertIn(escape(claim["text"]), html)
+                    self.assertIn(escape(claim["evidence"]), html)
