@@ -1,13 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(cuda-stopwatch VERSION 0.1.0 LANGUAGES CXX)
 
-# Another project that fetches this one gets the helper, and nothing else.
+# Another project that fetches this one gets timer.cuh and the library, and nothing else.
 if(NOT PROJECT_IS_TOP_LEVEL)
   add_subdirectory(common)
   return()
 endif()
 
-option(STOPWATCH_HOST_ONLY "Build only the checks and exercises, for the host, with no CUDA Toolkit")
+option(STOPWATCH_HOST_ONLY "Build only the checks and exercises, for the CPU emulator, with no CUDA Toolkit")
 find_package(StopwatchLesson REQUIRED PATHS common/cmake NO_DEFAULT_PATH)
 
 add_subdirectory(common/tests)
@@ -38,12 +38,15 @@ endfunction()
 run_in_turn(run-lessons STOPWATCH_LESSONS)
 run_in_turn(bench STOPWATCH_BENCHES)
 
-# Last come the goals for whole runs of the lessons.
+# Last come the goals for whole runs of the lessons. Only they and the report need Python.
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
 get_property(lessons GLOBAL PROPERTY STOPWATCH_LESSONS)
 add_dependencies(bench ${lessons})
 list(TRANSFORM lessons REPLACE ".+" "$<TARGET_FILE:\\0>")
-add_custom_command(TARGET bench POST_BUILD
-  COMMAND ${CMAKE_COMMAND} "-DPROGRAMS=${lessons}" -P ${PROJECT_SOURCE_DIR}/common/cmake/CourseGoals.cmake
-  VERBATIM)
+set(whole_runs ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/docs/tools/whole_runs.py ${lessons})
+if(NOT Python3_FOUND)
+  set(whole_runs ${CMAKE_COMMAND} -E echo "Skipped: the goals for whole runs need Python 3.9 or later.")
+endif()
+add_custom_command(TARGET bench POST_BUILD COMMAND ${whole_runs} VERBATIM)
 
 add_subdirectory(docs/tools)

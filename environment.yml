@@ -15,4 +15,4 @@ dependencies:
   - cmake>=3.25
   - make
   - doctest
-  - python # For the report alone.
+  - python # For the report, and the last part of bench.

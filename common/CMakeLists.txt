@@ -1,4 +1,4 @@
-# The helper is compiled once, so that rebuilding a lesson compiles the lesson alone.
+# The library is compiled once, so that rebuilding a lesson compiles the lesson alone.
 # Another project may add this folder, so it changes none of that project's settings.
 if(NOT CMAKE_CUDA_COMPILER_LOADED)
   message(FATAL_ERROR "stopwatch needs CUDA among your project's languages: project(... LANGUAGES CXX CUDA)")
@@ -6,8 +6,14 @@ endif()
 find_package(CUDAToolkit 12.1 REQUIRED)
 include(cmake/Cuda20.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS stopwatch/*.cpp stopwatch/*.cu)
-add_library(stopwatch STATIC ${sources})
+# timer.cuh alone: a header, with nothing to compile.
+add_library(stopwatch-timer INTERFACE)
+add_library(stopwatch::timer ALIAS stopwatch-timer)
+set_target_properties(stopwatch-timer PROPERTIES EXPORT_NAME timer)
+target_include_directories(stopwatch-timer INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_link_libraries(stopwatch-timer INTERFACE CUDA::cudart_static)
+
+add_library(stopwatch STATIC stopwatch/host_code.cpp stopwatch/device_code.cu)
 add_library(stopwatch::stopwatch ALIAS stopwatch)
 target_include_directories(stopwatch PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 set_target_properties(stopwatch PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -1,13 +1,9 @@
-// The one header that a lesson includes. docs/helper.md describes what it brings.
+// The whole library, on top of timer.cuh. docs/helper.md describes it.
 #pragma once
 
-#include "stopwatch/access.hpp"
-#include "stopwatch/guarded.cuh"
-#include "stopwatch/host.hpp"
-#include "stopwatch/lesson.hpp"
-#include "stopwatch/measure.cuh"
-#include "stopwatch/owners.cuh"
-#include "stopwatch/spin.cuh"
-#include "stopwatch/study.cuh"
-#include "stopwatch/timeline.hpp"
-#include "stopwatch/verify.cuh"
+#include "stopwatch/core/access.hpp"
+#include "stopwatch/core/probes.cuh"
+#include "stopwatch/course/lesson.hpp"
+#include "stopwatch/report/timeline.hpp"
+#include "stopwatch/study/study.cuh"
+#include "stopwatch/verify/verify.cuh"

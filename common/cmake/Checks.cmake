@@ -8,7 +8,7 @@ add_custom_command(OUTPUT ${doctest_folder}/doctest/doctest.h
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${doctest_folder} "-DPREFIXES=${prefixes}"
           -P ${CMAKE_CURRENT_LIST_DIR}/GetDoctest.cmake
   VERBATIM)
-cmake_path(SET testing NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../testing)
+set(testing ${common}/testing)
 add_library(stopwatch-doctest STATIC EXCLUDE_FROM_ALL ${testing}/main.cpp ${doctest_folder}/doctest/doctest.h)
 target_include_directories(stopwatch-doctest SYSTEM PUBLIC ${doctest_folder})
 if(NOT MSVC)
@@ -16,29 +16,29 @@ if(NOT MSVC)
 endif()
 
 add_library(stopwatch-host-testing STATIC EXCLUDE_FROM_ALL)
-add_host_sources(stopwatch-host-testing common testing/can_run.cpp)
+add_emulated_sources(stopwatch-host-testing common testing/can_run.cpp)
 target_link_libraries(stopwatch-host-testing PUBLIC stopwatch-host stopwatch-doctest)
 if(NOT STOPWATCH_HOST_ONLY)
   add_library(stopwatch-testing STATIC EXCLUDE_FROM_ALL ${testing}/can_run.cpp)
   target_link_libraries(stopwatch-testing PUBLIC stopwatch::stopwatch stopwatch-doctest)
+  add_program(check-programs checks ${testing}/check_programs.cpp stopwatch-testing)
+  set_target_properties(check-programs PROPERTIES EXCLUDE_FROM_ALL ON)
+  target_compile_options(check-programs PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+
+  find_program(COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
+  add_custom_target(sanitize
+    COMMAND run-sanitize $<IF:$<BOOL:${COMPUTE_SANITIZER}>,${COMPUTE_SANITIZER},compute-sanitizer>
+            $<TARGET_GENEX_EVAL:sanitize,$<TARGET_PROPERTY:sanitize,PROGRAMS>>
+    COMMAND_EXPAND_LISTS USES_TERMINAL VERBATIM)
 endif()
 
-# A target that runs the checks whose names match `pattern`, and says what it skipped.
-function(add_check_runner target pattern)
-  add_custom_target(${target}
-    COMMAND ${CMAKE_COMMAND} -DPATTERN=${pattern} -DCONFIG=$<CONFIG> -DHOST_ONLY=${STOPWATCH_HOST_ONLY}
-            "-DHOST_PROGRAMS=$<TARGET_PROPERTY:${target},HOST_PROGRAMS>"
-            -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/RunChecks.cmake
-    WORKING_DIRECTORY ${CMAKE_BINARY_DIR} USES_TERMINAL VERBATIM)
+# `target` runs the checks whose names match `pattern`. `emulated` builds those for the emulator.
+function(add_check_runner target pattern emulated)
+  add_custom_target(${emulated})
+  add_runner_target(${target} run-checks ${CMAKE_CTEST_COMMAND} ${pattern} ${emulated}
+    $<TARGET_PROPERTY:${emulated},MANUALLY_ADDED_DEPENDENCIES>)
 endfunction()
-add_check_runner(check .)
-add_custom_target(host-checks) # Builds them all, and fails if one does not compile.
-
-add_custom_target(sanitize
-  COMMAND ${CMAKE_COMMAND} -DTOOLKIT_BIN=${CUDAToolkit_BIN_DIR}
-          "-DPROGRAMS=$<TARGET_GENEX_EVAL:sanitize,$<TARGET_PROPERTY:sanitize,PROGRAMS>>"
-          -P ${CMAKE_CURRENT_LIST_DIR}/Sanitize.cmake
-  USES_TERMINAL VERBATIM)
+add_check_runner(check . host-checks)
 
 # Sets `cases` to the cases in `source` whose first line starts with `first_line`, each with that line.
 function(find_cases source first_line)
@@ -57,8 +57,8 @@ function(add_cases group program suffix)
     set(name "${group}: ${CMAKE_MATCH_1}${suffix}")
     add_test(NAME ${name} COMMAND ${program} "--test-case=${filter}")
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 FIXTURES_REQUIRED ${group} TIMEOUT 300)
-    if(case MATCHES "TO_A_FAULT\\(\"([^\"]+)")
-      set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "Stopped ${CMAKE_MATCH_1}")
+    if(case MATCHES "(TO_A_FAULT|STOPS_WITH)\\(\"([^\"]+)")
+      set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "Stopped.*${CMAKE_MATCH_2}")
     endif()
   endforeach()
 endfunction()
@@ -77,58 +77,89 @@ function(add_gpu_checks group source)
   add_cases(${group} ${program} "" ${cases})
 endfunction()
 
-# The cases that start with RUNS_KERNELS run again, built for the host. A lesson's .cpp files go too.
-function(add_host_checks group source)
-  find_cases(${source} "\"\\) {\n *RUNS_KERNELS[^\n]*")
+function(add_emulated_check_program group program)
+  add_emulated_program(${program} ${ARGN})
+  add_dependencies(host-checks ${program})
+  add_dependencies(host-checks-${group} ${program})
+endfunction()
+
+# Cases that start with RUNS_KERNELS run again on the emulator, with the lesson's .cpp files. So do
+# all cases of a file named emulated_*.cu, and those of emulated_accesses.cu count their accesses.
+function(add_emulated_checks group folder source)
+  cmake_path(GET source STEM stem)
+  if(stem MATCHES "^emulated_")
+    find_cases(${source} "\"\\) {\n[^\n]*")
+  else()
+    find_cases(${source} "\"\\) {\n *RUNS_KERNELS[^\n]*")
+  endif()
   if(NOT cases)
     return()
   endif()
-  cmake_path(GET source STEM stem)
-  cmake_path(GET source PARENT_PATH folder)
   set(program ${group}-${stem}-on-host)
-  if(group STREQUAL "helper")
-    add_host_program(${program} common tests/${stem}.cu)
-  else()
-    file(GLOB others RELATIVE ${folder} ${folder}/*.cpp)
-    add_host_program(${program} ${group} ${stem}.cu ${others})
-  endif()
+  cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${folder})
+  file(GLOB others RELATIVE ${folder} ${folder}/*.cpp ${folder}/experiments/support/*.cpp)
+  string(REPLACE helper common name ${group})
+  add_emulated_check_program(${group} ${program} ${name} ${source} ${others})
   target_link_libraries(${program} PRIVATE stopwatch-host-testing)
-  add_dependencies(host-checks ${program})
-  set_property(TARGET check check-${group} APPEND PROPERTY HOST_PROGRAMS ${program})
-  add_cases(${group} ${program} ", on the host" ${cases})
+  if(stem STREQUAL emulated_accesses)
+    count_accesses_in(${program})
+  endif()
+  add_cases(${group} ${program} ", on the emulator" ${cases})
 endfunction()
 
-# add_checks(group SOURCES ... LIBRARIES ...) makes check-GROUP of the cases in the sources.
-function(add_checks group)
+# The example at the sizes in tests/small_sizes.txt. It must pass, and fail if no kernel runs.
+function(add_emulated_example group)
+  set(program ${group}-example-on-host)
+  add_emulated_check_program(${group} ${program} ${group} example.cu)
+  set(passes "${group}: the example is right at small sizes, on the emulator")
+  set(fails "${group}: the example fails if its result is wrong, on the emulator")
+  add_test(NAME ${passes} COMMAND ${program})
+  add_test(NAME ${fails} COMMAND ${program})
+  set_tests_properties(${passes} ${fails} PROPERTIES FIXTURES_REQUIRED ${group} TIMEOUT 300)
+  set_tests_properties(${fails} PROPERTIES ENVIRONMENT STOPWATCH_SKIP_KERNELS=1 WILL_FAIL ON)
+endfunction()
+
+# add_checks(group folder SOURCES ... LIBRARIES ...) makes check-GROUP of the cases in the sources.
+function(add_checks group folder)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_custom_target(checks-${group})
-  add_check_runner(check-${group} ^${group}:)
+  add_check_runner(check-${group} ^${group}: host-checks-${group})
   foreach(target check check-${group})
     add_dependencies(${target} checks-${group})
   endforeach()
 
   foreach(source IN LISTS arg_SOURCES)
-    if(NOT STOPWATCH_HOST_ONLY)
+    if(NOT STOPWATCH_HOST_ONLY AND NOT source MATCHES "/emulated_[^/]*$")
       add_gpu_checks(${group} ${source} ${arg_LIBRARIES})
-    elseif(source MATCHES "([^/]+)[.]cpp$") # The helper's plain C++ needs no toolkit either.
+    elseif(source MATCHES "([^/]+)[.]cpp$") # The library's plain C++ needs no toolkit either.
       set(program ${group}-${CMAKE_MATCH_1})
-      add_host_program(${program} common tests/${CMAKE_MATCH_1}.cpp)
+      add_emulated_program(${program} common tests/${CMAKE_MATCH_1}.cpp)
       target_link_libraries(${program} PRIVATE stopwatch-host-testing)
       add_dependencies(checks-${group} ${program})
       find_cases(${source} "")
       add_cases(${group} ${program} "" ${cases})
     endif()
-    add_host_checks(${group} ${source})
+    add_emulated_checks(${group} ${folder} ${source})
   endforeach()
 
   # Plain `ctest` builds first, so it never passes a stale program.
-  get_property(on_host TARGET check-${group} PROPERTY HOST_PROGRAMS)
-  add_test(NAME build-${group} COMMAND
-    ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --config $<CONFIG> --target checks-${group} ${on_host})
+  add_test(NAME build-${group} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --config $<CONFIG>
+    --target checks-${group} host-checks-${group})
   set_tests_properties(build-${group} PROPERTIES FIXTURES_SETUP ${group} RUN_SERIAL ON)
 endfunction()
 
-# A check written as a CMake script. SCRATCH names a folder that it may use.
+# Runs the case of testing/check_programs.cpp that has this name, on `program`.
+function(add_program_check group program name)
+  add_dependencies(checks-${group} ${program} check-programs)
+  add_cases(${group} check-programs "" "\"${name}")
+  set(environment STOPWATCH_PROGRAM=$<TARGET_FILE:${program}>)
+  if(name MATCHES "^without a GPU")
+    list(APPEND environment CUDA_VISIBLE_DEVICES=-1)
+  endif()
+  set_tests_properties("${group}: ${name}" PROPERTIES ENVIRONMENT "${environment}")
+endfunction()
+
+# A check of the CMake files themselves, written as a script. SCRATCH names a folder that it may use.
 function(add_script_check group name script)
   string(MAKE_C_IDENTIFIER "${group} ${name}" folder)
   add_test(NAME "${group}: ${name}"

@@ -4,11 +4,10 @@ include(CMakePackageConfigHelpers)
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH common)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/stopwatch)
-install(TARGETS stopwatch EXPORT stopwatch-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS stopwatch stopwatch-timer EXPORT stopwatch-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT stopwatch-targets NAMESPACE stopwatch:: DESTINATION ${package})
-install(FILES ${common}/stopwatch.cuh TYPE INCLUDE)
-install(DIRECTORY ${common}/stopwatch TYPE INCLUDE
-  FILES_MATCHING REGEX "[.](cuh|hpp)$" PATTERN frame EXCLUDE)
+install(FILES ${common}/timer.cuh ${common}/stopwatch.cuh TYPE INCLUDE)
+install(DIRECTORY ${common}/stopwatch TYPE INCLUDE FILES_MATCHING REGEX "[.](cuh|hpp)$")
 configure_file(${CMAKE_CURRENT_LIST_DIR}/stopwatch-config.cmake.in package/stopwatch-config.cmake @ONLY)
 write_basic_package_version_file(package/stopwatch-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/Cuda20.cmake ${PROJECT_BINARY_DIR}/package/stopwatch-config.cmake
@@ -17,7 +16,8 @@ install(FILES ${CMAKE_CURRENT_LIST_DIR}/Cuda20.cmake ${PROJECT_BINARY_DIR}/packa
 # CUDA's runtime is linked in. cuBLAS is far too large to pack, so it is sought where it was linked.
 get_property(lessons GLOBAL PROPERTY STOPWATCH_LESSONS)
 set_target_properties(${lessons} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS ${lessons} OPTIONAL)
+get_property(examples GLOBAL PROPERTY STOPWATCH_EXAMPLES)
+install(TARGETS ${lessons} ${examples} OPTIONAL)
 
 # The pages link to the source, so it goes with them.
 set(pages ${CMAKE_INSTALL_DATADIR}/cuda-stopwatch)

@@ -1,33 +1,10 @@
-// For lessons that race cuBLAS. They link it themselves, so stopwatch.cuh leaves this file out.
+// cuBLAS's transpose. It is outside the layers and the umbrella header, and needs -lcublas.
 #pragma once
 
-#include <cublas_v2.h>
-
-#include <memory>
-#include <stdexcept>
-
-#include "lesson.hpp"
+#include "stopwatch/core/cublas.cuh"
+#include "stopwatch/course/lesson.hpp"
 
 namespace stopwatch {
-
-inline void check_cublas(cublasStatus_t status) {
-  if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw std::runtime_error(concat("cuBLAS: ", cublasGetStatusString(status)));
-}
-
-// Converts to the raw handle, so it goes straight into cuBLAS's own calls.
-class CublasHandle {
- public:
-  CublasHandle() {
-    cublasHandle_t raw = nullptr;
-    check_cublas(cublasCreate(&raw));
-    raw_.reset(raw);
-  }
-  operator cublasHandle_t() const { return raw_.get(); }
-
- private:
-  std::unique_ptr<cublasContext, decltype(&cublasDestroy)> raw_{nullptr, cublasDestroy};
-};
 
 // The vendor's transpose is cublasSgeam, which computes C = alpha op(A) + beta op(B).
 class CublasTranspose {

@@ -1,4 +1,5 @@
-// The job that lessons 08 and 09 share: a transpose's data, its byte count and its right answer.
+// A transpose's data, byte count and right answer. It is outside the layers and the umbrella
+// header.
 #pragma once
 
 #include "stopwatch.cuh"

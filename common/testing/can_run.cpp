@@ -1,6 +1,6 @@
-// The part of skipping.hpp that is built twice: for the GPU, and for the host.
+// The part of skipping.hpp that is built twice: for the GPU, and for the emulator.
 #include "skipping.hpp"
-#include "stopwatch/frame/open_device.hpp"
+#include "stopwatch/core/open_device.hpp"
 
 bool testing::can_run(std::size_t device_bytes) {
   try {
@@ -19,9 +19,9 @@ bool testing::can_run(std::size_t device_bytes) {
 }
 
 bool testing::can_see_faults() {
-#ifdef STOPWATCH_ON_HOST
-  if (!host::has_sanitizers()) skip("the sanitizers, which this compiler lacks");
-  return host::has_sanitizers();
+#ifdef STOPWATCH_EMULATOR
+  if (!emulator::has_sanitizers()) skip("the sanitizers, which this compiler lacks");
+  return emulator::has_sanitizers();
 #else
   return true;
 #endif

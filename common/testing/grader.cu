@@ -1,9 +1,10 @@
 #include "grader.cuh"
 
 #include <iostream>
+#include <thread>
 
-#include "stopwatch/frame/open_device.hpp"
-#include "stopwatch/spin.cuh"
+#include "stopwatch/core/open_device.hpp"
+#include "stopwatch/core/probes.cuh"
 
 namespace testing {
 namespace {
@@ -58,12 +59,20 @@ int conclude(int code, const std::string& verdict, const std::string& hint = "")
   return code;
 }
 
+void give_up_after(std::chrono::minutes limit) {
+  std::thread([limit] {
+    std::this_thread::sleep_for(limit);
+    conclude(1, "wrong: it did not end");
+    std::cout.flush();
+    std::_Exit(1);
+  }).detach();
+}
+
 }  // namespace
 
 bool Grader::gpu_for(const std::string& what) {
-  if (on_host) say("  not judged  ", what);
-  judged_all_ = !on_host;
-  return !on_host;
+  if (on_emulator) say("  not judged  ", what);
+  return !on_emulator;
 }
 
 void Grader::require(const std::string& what, const std::string& fault, const std::string& hint) {
@@ -115,13 +124,7 @@ void Grader::require_speed(const std::string& size, const Measurement& yours,
       percent < hints.near_percent || hints.when_near.empty() ? hints.when_far : hints.when_near};
 }
 
-void launch_known_work(double us, cudaStream_t stream) {
-  if (on_host) {
-    empty_kernel<<<1, 1, 0, stream>>>();
-  } else {
-    spin<<<1, 1, 0, stream>>>(us);
-  }
-}
+void launch_known_work(double us, cudaStream_t stream) { spin<<<1, 1, 0, stream>>>(us); }
 
 double read_known_work_us(double us) {
   const auto read_us = [](double length_us) {
@@ -143,10 +146,11 @@ int grade(int argc, const char* const* argv, const std::function<void(Grader&)>&
                                        "grades the solution instead.\n";
     return asked ? 0 : 2;
   }
+  give_up_after(std::chrono::minutes(5));
   Grader grader(!flag.empty());
   try {
     const Device device = open_device(0);
-    if (!on_host) std::cout << "Graded on " << device.name << ".\n";
+    if (!on_emulator) std::cout << "Graded on " << device.name << ".\n";
     launch_known_work(0);  // Loads that kernel.
     finish_launches();
     judge(grader);
@@ -158,8 +162,8 @@ int grade(int argc, const char* const* argv, const std::function<void(Grader&)>&
     say("  STOPPED     ", error.what());
     return conclude(1, "stopped by an error", hint_for(error.what(), ""));
   }
-  if (grader.judged_all()) return conclude(0, "passed");
-  return conclude(77, "right as far as the host can judge; the rest needs a GPU");
+  if (!on_emulator) return conclude(0, "passed");
+  return conclude(77, "right as far as the emulator can judge; the rest needs a GPU");
 }
 
 }  // namespace testing

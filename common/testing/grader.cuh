@@ -2,7 +2,9 @@
 // the first shortfall, with the hint for it.
 #pragma once
 
-#include "stopwatch/measure.cuh"
+#include "stopwatch/core/grid.hpp"
+#include "stopwatch/timing/measure.cuh"
+#include "stopwatch/verify/verify.cuh"
 #include "trial.cuh"
 
 namespace testing {
@@ -68,8 +70,6 @@ class Grader {
   void require_speed(const std::string& size, const stopwatch::Measurement& yours,
                      const stopwatch::Measurement& solution, const SpeedHints& hints);
 
-  [[nodiscard]] bool judged_all() const { return judged_all_; }
-
  private:
   void race_by_events(const std::string& size, const stopwatch::Work& work,
                       const stopwatch::Launch& yours, const stopwatch::Launch& solution,
@@ -81,17 +81,18 @@ class Grader {
   }
 
   bool grades_solution_;
-  bool judged_all_ = true;
 };
 
-// Queues GPU work that takes `us`. On the host it takes no time, and still has to be waited for.
+// Queues GPU work that takes `us`. On the emulator it takes no time, and still has to be waited
+// for.
 void launch_known_work(double us, cudaStream_t stream = nullptr);
 
 // What events read for that work, less their floor.
 double read_known_work_us(double us);
 
 // A grader's whole main(). Its last line starts with "Verdict: ", and it returns 0 if the exercise
-// passed, 1 if it fell short, 2 for bad usage, 3 with no GPU, and 77 if the host found no fault.
+// passed, 1 if it fell short, 2 for bad usage, 3 with no GPU, and 77 if the emulator found no
+// error.
 int grade(int argc, const char* const* argv, const std::function<void(Grader&)>& judge);
 
 }  // namespace testing

@@ -15,11 +15,11 @@ bool can_see_faults();
 
 }  // namespace testing
 
-// The case runs twice: on the GPU, and built for the host.
+// The case runs twice: on the GPU, and on the emulator.
 #define RUNS_KERNELS() \
   if (!::testing::can_run()) return
 
-// The same for a kernel that faults. The host's run passes if a sanitizer stops it with these
+// The same for a kernel that faults. The emulator's run passes if a sanitizer stops it with these
 // words.
 #define RUNS_KERNELS_TO_A_FAULT(words) \
   if (!::testing::can_run() || !::testing::can_see_faults()) return
@@ -30,6 +30,15 @@ bool can_see_faults();
   if (!::testing::can_run(__VA_ARGS__)) return
 #else
 #define NEEDS_GPU(...) return ::testing::skip("a GPU")
+#endif
+
+// These two are for files named emulated_*.cu, which are built only for the emulator. The first
+// passes if the emulator stops it with these words.
+#define EMULATOR_STOPS_WITH(words) static_cast<void>(0)
+#ifdef STOPWATCH_COUNTS_ACCESSES
+#define COUNTS_ACCESSES() static_cast<void>(0)
+#else
+#define COUNTS_ACCESSES() return ::testing::skip("Linux with GCC or Clang 16, to count accesses")
 #endif
 
 #ifdef __linux__

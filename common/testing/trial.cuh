@@ -1,7 +1,7 @@
 // One size of a problem with its right answer, for checks and for the graders of exercises.
 #pragma once
 
-#include "stopwatch/guarded.cuh"
+#include "stopwatch/verify/guarded.cuh"
 #include "trying.hpp"
 
 namespace testing {
@@ -10,9 +10,9 @@ template <class T>
 struct Trial {
   std::string size{};  // As a failure will name it.
   std::vector<T> expected{};
-  std::size_t cols = 0;            // Of the output, if it is a matrix.
-  std::size_t offset = 0;          // Of the output from a well-aligned address, in elements.
-  bool too_long_for_host = false;  // Then the host holds the launch against CUDA's limits, no more.
+  std::size_t cols = 0;                // Of the output, if it is a matrix.
+  std::size_t offset = 0;              // Of the output from a well-aligned address, in elements.
+  bool too_long_for_emulator = false;  // Then the emulator only checks the launch's limits.
 
   // What is wrong with launch(out), or an empty string.
   template <class Launcher>
@@ -34,11 +34,11 @@ struct Trial {
  private:
   template <class Code>
   [[nodiscard]] bool run(const Code& code) const {
-#ifdef STOPWATCH_ON_HOST
-    const host::LimitsOnly scope(too_long_for_host);
+#ifdef STOPWATCH_EMULATOR
+    const emulator::LimitsOnly scope(too_long_for_emulator);
 #endif
     code();
-    return !(stopwatch::on_host && too_long_for_host);
+    return !(stopwatch::on_emulator && too_long_for_emulator);
   }
 };
 

@@ -1,8 +1,10 @@
-// The helper's judgements: warnings, causes, and the cost of an access.
+// The library's judgements: warnings, causes, and the cost of an access.
 #include <doctest/doctest.h>
 
-#include "stopwatch/access.hpp"
-#include "stopwatch/frame/open_device.hpp"
+#include "stopwatch/core/access.hpp"
+#include "stopwatch/core/open_device.hpp"
+#include "stopwatch/course/sizes.hpp"
+#include "stopwatch/timing/measurement.hpp"
 
 using namespace stopwatch;
 using doctest::Contains;

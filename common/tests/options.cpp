@@ -1,4 +1,4 @@
-#include "stopwatch/frame/options.hpp"
+#include "stopwatch/course/options.hpp"
 
 #include <doctest/doctest.h>
 

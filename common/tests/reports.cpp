@@ -1,9 +1,9 @@
 // Tables, claims and the two file formats.
 #include <doctest/doctest.h>
 
-#include "stopwatch/frame/formats.hpp"
-#include "stopwatch/frame/layout.hpp"
-#include "stopwatch/timeline.hpp"
+#include "stopwatch/report/formats.hpp"
+#include "stopwatch/report/layout.hpp"
+#include "stopwatch/report/timeline.hpp"
 
 using namespace stopwatch;
 
@@ -78,7 +78,7 @@ TEST_CASE("JSON holds the documented fields, and leaves out those that do not ap
   CHECK(has(json, R"("build": {"cuda": "13.0", "debug": false})"));
   CHECK(has(
       json,
-      R"({"table": "Example", "name": "memcpy", "size": "4x5", "cache": "cold", "samples": 1, "median_us": 2000, )"));
+      R"({"table_id": "example", "id": "memcpy", "table": "Example", "name": "memcpy", "size": "4x5", "cache": "cold", "samples": 1, "median_us": 2000, )"));
   CHECK(has(json, R"("bytes": 6000000000, "gbps": 3000, "correct": true, "warnings": []})"));
   CHECK(has(json, R"("details": {"sectors": 4.5}, "warnings": ["Mind this."]})"));
   CHECK(has(json, R"("name": "broken", "size": "4x5", "bytes": 6000000000, "correct": false, )"));
@@ -96,8 +96,26 @@ TEST_CASE("text stays text in JSON and in CSV") {
   CHECK(to_csv(results) ==
         "lesson,device,table,name,size,cache,samples,median_us,spread_percent,min_us,mean_us,floor_"
         "us,"
-        "clock_mhz,bytes,gbps,operations,gflops,correct,fault,note,details,warnings\n"
-        "\"00-test\",,\"'=1+1\",\"a \"\"b\"\", c\\d\n\303\227\",,,,,,,,,,,,,,,,\"'-5\",,\n");
+        "clock_mhz,bytes,gbps,operations,gflops,correct,fault,note,details,warnings,table_id,id\n"
+        "\"00-test\",,\"'=1+1\",\"a \"\"b\"\", c\\d\n\303\227\",,,,,,,,,,,,,,,,\"'-5\",,,"
+        "\"1-1\",\"a-b-c-d-\303\227\"\n");
+}
+
+TEST_CASE("an id stays the same when the words change, and is never used twice") {
+  Table table{.title = "Any words", .id = "steps"};
+  table.add("Blocks of 32!");
+  table.add("blocks of 32");
+  table.add("any name").id = "mine";
+  const Claim claim{.text = "It is fast.", .id = "fast"};
+  const std::string json =
+      to_json({.tables = {table, table}, .claims = {claim, claim, {"No id."}}});
+  for (const std::string id :
+       {"blocks-of-32", "blocks-of-32#2", "mine", "blocks-of-32#4", "mine#2"}) {
+    CHECK(has(json, R"({"table_id": "steps", "id": ")" + id + "\", "));
+  }
+  for (const std::string id : {"fast", "fast#2", "no-id"})
+    CHECK(has(json, R"({"id": ")" + id + R"(", "text")"));
+  CHECK(example().goal("slow", 50, "memcpy").id == "slow-against-memcpy");
 }
 
 TEST_CASE("a lane shows a span where it happened") {

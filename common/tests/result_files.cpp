@@ -6,7 +6,7 @@
 #include <iostream>
 #include <random>
 
-#include "stopwatch/lesson.hpp"
+#include "stopwatch/course/lesson.hpp"
 #include "testing/skipping.hpp"
 
 using namespace stopwatch;

@@ -1,4 +1,4 @@
-#include "stopwatch/frame/sizes.hpp"
+#include "stopwatch/course/sizes.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "stopwatch/statistics.hpp"
+#include "stopwatch/timing/statistics.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-// A Study, on the GPU and on the host. Times are only held against work of known length.
+// A Study, on the GPU and on the emulator. Times are only held against work of known length.
 #include "testing/testing.cuh"
 #ifdef __CUDACC__
 #include <cuda_fp16.h>
@@ -86,7 +86,7 @@ TEST_CASE("work in place finds its input fresh at every launch, on its own strea
   const Launch launch = [&] { twice<<<1, 6, 0, stream>>>(values, stale.data()); };
   const Table table = f.study.time({{"a", launch, stream}, {"b", launch, stream}, {"none", [] {}}});
   CHECK(table["a"].correct == true);
-  CHECK(table["b"].time.samples == (on_host ? 0 : 3));
+  CHECK(table["b"].time.samples == (on_emulator ? 0 : 3));
   CHECK(table["none"].fault.ends_with("element 0 is 1 and should be 2: it was never written"));
   CHECK(table["none"].time.samples == 0);
   CHECK(stale.to_host()[0] == 0);
@@ -99,6 +99,17 @@ TEST_CASE("a study refuses to time what it cannot verify") {
   CHECK_THROWS_WITH(Study(f.lesson, {.title = "No counts"}), doctest::Contains("both are zero"));
   CHECK_THROWS_WITH(f.study.in_place("y", std::vector{1}, std::vector{1, 2}),
                     "'y' starts with 1 elements, and 2 are expected");
+}
+
+TEST_CASE("a study needs no lesson") {
+  RUNS_KERNELS();
+  Study study({.title = "Alone", .work = {.bytes_written = 24}, .id = "own"}, {.repeats = 3});
+  int* out = study.output("out", std::vector<int>(6, 7));
+  const Table table = study.time({{"right", [&] { set<<<1, 6>>>(out, 7); }}, {"wrong", [] {}}});
+  CHECK(table["right"].correct == true);
+  CHECK(table["right"].time.samples == (on_emulator ? 0 : 3));
+  CHECK(table["wrong"].correct == false);
+  CHECK(study.results().tables.at(0).id == "own");
 }
 
 #ifdef __CUDACC__

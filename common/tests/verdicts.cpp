@@ -3,8 +3,8 @@
 #include <complex>
 #include <limits>
 
-#include "stopwatch/compare.hpp"
-#include "stopwatch/verdict.hpp"
+#include "stopwatch/study/verdict.hpp"
+#include "stopwatch/verify/compare.hpp"
 
 using namespace stopwatch;
 

@@ -1,16 +1,14 @@
-# The target report, and the checks of these tools. Nothing else needs Python.
-find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
-
+# The target report, and the checks of these tools.
 add_custom_target(report
   COMMAND ${CMAKE_COMMAND} -DPYTHON=${Python3_EXECUTABLE} -DRESULTS=${STOPWATCH_RESULTS} -DCONFIG=$<CONFIG>
           -P ${CMAKE_CURRENT_SOURCE_DIR}/Report.cmake
   WORKING_DIRECTORY ${PROJECT_BINARY_DIR} USES_TERMINAL VERBATIM)
 
-foreach(tool pages report released)
+foreach(tool pages report released whole_runs)
   set(command ${Python3_EXECUTABLE} -B -m unittest tests.test_${tool})
   if(NOT Python3_FOUND)
     set(command ${CMAKE_COMMAND} -E echo "Skipped: checks that need Python 3.9 or later.")
   endif()
-  add_test(NAME "tools: the ${tool}" COMMAND ${command} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties("tools: the ${tool}" PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
+  add_test(NAME "tools: ${tool}" COMMAND ${command} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties("tools: ${tool}" PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
 endforeach()

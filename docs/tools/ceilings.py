@@ -6,12 +6,10 @@ import math
 
 from results import Row, Run, ratio
 
-SWEEP = "More and more multiply-adds"
-
 
 def roofs(run: Run) -> tuple[float, float]:
     """Lesson 11's memory roof in GB/s and its arithmetic roof in GFLOP/s, or NaN."""
-    sweep = run.table(SWEEP)
+    sweep = run.table("sweep") if run.lesson in ("11-roofline", "bench-11") else []
     return (
         max((row.gbps for row in sweep if row.gbps > 0), default=math.nan),
         max((row.gflops for row in sweep if row.gflops > 0), default=math.nan),
@@ -29,7 +27,7 @@ def share(run: Run, row: Row) -> tuple[float, str]:
         return row.details["% of limit"], "its limit"
     if row.gflops > 0:  # Memory may not be its limit.
         return math.nan, ""
-    copy = run.find(row.table, "memcpy", row.size)
+    copy = run.beside(row, "memcpy")
     if copy and copy is not row:
         return 100 * ratio(row.gbps, copy.gbps), "a copy"
     return 100 * ratio(row.gbps, run.peak_gbps), "the peak"
@@ -37,5 +35,5 @@ def share(run: Run, row: Row) -> tuple[float, str]:
 
 def versus(run: Run, row: Row, other: str) -> float:
     """The row's speed in per cent of that of the row `other`, in its table and at its size."""
-    rival = run.find(row.table, other, row.size)
+    rival = run.beside(row, other)
     return 100 * ratio(rival.us, row.us) if rival else math.nan

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable
 
-from ceilings import SWEEP, roofs, share
+from ceilings import roofs, share
 from charts import Axis, Guide, Series, bars, scatter
 from results import Row, Run, ratio
 from svg import Canvas
@@ -26,7 +26,7 @@ def sides(size: str) -> tuple[float, float]:
 
 
 def warm_up(run: Run) -> Canvas | None:
-    rows = run.table("Every launch")
+    rows = run.table("every-launch")
     series = [
         Series(name, list(enumerate([row.us for row in rows if row.name == name][:10], 1)))
         for name in dict.fromkeys(row.name for row in rows)
@@ -35,19 +35,17 @@ def warm_up(run: Run) -> Canvas | None:
 
 
 def warm_and_cold(run: Run) -> Canvas | None:
-    rows = run.table("By what is in the cache")
+    rows = run.table("warm-or-cold")
     scale, unit = (
         (100 / run.peak_gbps, "% of the memory's peak") if run.peak_gbps > 0 else (1, "GB/s")
     )
     states = {
-        "as left": "warm",
-        "after a read": "cold, by reading",
-        "after memset": "cold, by memset",
+        "as-left": "warm",
+        "after-a-read": "cold, by reading",
+        "after-memset": "cold, by memset",
     }
     series = [
-        Series(
-            name, [(4 * sides(r.size)[0], r.gbps * scale) for r in rows if r.name.endswith(state)]
-        )
+        Series(name, [(4 * sides(r.size)[0], r.gbps * scale) for r in rows if r.id == state])
         for state, name in states.items()
     ]
     guides = [Guide("the L2", [(run.l2_bytes, None), (run.l2_bytes, None)])]
@@ -57,17 +55,15 @@ def warm_and_cold(run: Run) -> Canvas | None:
 
 def transfers(run: Run) -> Canvas | None:
     series = [
-        Series(
-            "copies on the card", [(r.bytes / 2, r.gbps) for r in run.table("Copies on the card")]
-        ),
-        Series("pinned uploads", [(r.bytes, r.gbps) for r in run.table("Pinned uploads")]),
+        Series("copies on the card", [(r.bytes / 2, r.gbps) for r in run.table("device-copies")]),
+        Series("pinned uploads", [(r.bytes, r.gbps) for r in run.table("pinned-uploads")]),
     ]
     guides = [Guide("the memory's peak", [(None, run.peak_gbps), (None, run.peak_gbps)])]
     x, y = Axis("size of the transfer", 32, bytes_text), Axis("GB/s", 10)
     return scatter("The rate of a transfer, by its size", card(run), x, y, series, guides)
 
 
-def break_even(table: str) -> Plot:
+def break_even(table: str, title: str) -> Plot:
     def plot(run: Run) -> Canvas | None:
         columns = {"CPU": "CPU", "round trip": "GPU, round trip", "kept": "GPU, data kept"}
         series = [
@@ -75,19 +71,18 @@ def break_even(table: str) -> Plot:
             for column, name in columns.items()
         ]
         return scatter(
-            f"{table}: the lower line wins", card(run), Axis("side of the matrix", 2), TIME, series
+            f"{title}: the lower line wins", card(run), Axis("side of the matrix", 2), TIME, series
         )
 
     return plot
 
 
-def ladder(title: str, ceiling: str) -> Plot:
-    """The last of the run's tables that has a row named tuned."""
+def ladder(tables: list[str], title: str, ceiling: str) -> Plot:
+    """The first of these tables that the run has."""
 
     def plot(run: Run) -> Canvas | None:
-        tuned = [row for row in run.rows if row.name == "tuned"]
-        rows = [row for row in run.rows if tuned and row.table == tuned[-1].table]
-        groups = [(row.name, [share(run, row)[0]]) for row in rows if row.name != "memcpy"]
+        rows = next((run.table(table) for table in tables if run.table(table)), [])
+        groups = [(row.name, [share(run, row)[0]]) for row in rows if row.id != "memcpy"]
         return (
             bars(title, f"{card(run)}, size {rows[0].size}", ceiling, [""], groups)
             if rows
@@ -99,10 +94,10 @@ def ladder(title: str, ceiling: str) -> Plot:
 
 def any_shape_ladder(run: Run) -> Canvas | None:
     names = ["plain tiles", "whole sectors", "across", "tuned", "cublas"]
-    copies = [row for row in run.rows if row.name == "memcpy"]
+    copies = [row for row in run.rows if row.id == "memcpy"]
 
     def percent(copy: Row, name: str) -> float:
-        row = run.find(copy.table, name, copy.size)
+        row = run.beside(copy, name.replace(" ", "-"))
         return share(run, row)[0] if row else math.nan
 
     groups = [(copy.size, [percent(copy, name) for name in names]) for copy in copies]
@@ -110,7 +105,7 @@ def any_shape_ladder(run: Run) -> Canvas | None:
 
 
 def large_transposes(run: Run, name: str = "tuned") -> list[Row]:
-    return [row for row in run.rows if row.name == name and not row.table.startswith("Small")]
+    return [row for row in run.rows if row.id == name and row.table_id != "small"]
 
 
 def shapes(run: Run) -> Canvas | None:
@@ -134,8 +129,8 @@ def shapes(run: Run) -> Canvas | None:
 
 def roofline(run: Run) -> Canvas | None:
     gbps, gflops = roofs(run)
-    sweep = [(row.detail("ops/byte"), row.gflops) for row in run.table(SWEEP)]
-    kernels = run.table("Kernels that pass") + run.table("The matrix product")
+    sweep = [(row.detail("ops/byte"), row.gflops) for row in run.table("sweep")]
+    kernels = run.table("elementwise") + run.table("matmul-steps")
     spots = [(ratio(row.gflops, row.gbps), row.gflops) for row in kernels]
     least = min((x for x, _ in spots + sweep if x > 0), default=math.nan)
     roof = Guide(
@@ -160,17 +155,21 @@ PLOTS: dict[str, dict[str, Plot]] = {
     "04-warmup-repeats": {"warm-up": warm_up, "warm-and-cold": warm_and_cold},
     "05-bandwidth-limits": {"transfers": transfers},
     "06-cpu-vs-gpu": {
-        "break-even-add": break_even("Adds of each size"),
-        "break-even-product": break_even("Products of each size"),
+        "break-even-add": break_even("add-sizes", "Adds of each size"),
+        "break-even-product": break_even("multiply-sizes", "Products of each size"),
     },
     "07-memory-bound-copy": {
-        "ladder-convert": ladder("Char to float, step by step", "a plain copy")
+        "ladder-convert": ladder(
+            ["steps-large", "steps-small"], "Char to float, step by step", "a plain copy"
+        )
     },
-    "08-transpose": {"ladder-transpose": ladder("The transpose, step by step", "a plain copy")},
+    "08-transpose": {
+        "ladder-transpose": ladder(["steps"], "The transpose, step by step", "a plain copy")
+    },
     "09-transpose-any-shape": {"ladder-any-shape": any_shape_ladder},
     "bench-09": {"shapes": shapes},
     "11-roofline": {
-        "ladder-product": ladder("The product, step by step", "its roof"),
+        "ladder-product": ladder(["matmul-steps"], "The product, step by step", "its roof"),
         "roofline": roofline,
     },
 }

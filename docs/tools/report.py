@@ -84,6 +84,8 @@ def csv_fields(column: Column, row: Row) -> dict[str, str | float]:
         "note": row.note,
         "warnings": " ".join(row.warnings),
         "fault": row.fault,
+        "table_id": row.table_id,
+        "id": row.id,
     }
 
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
-from collections import Counter
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -13,17 +11,17 @@ import svg
 from ceilings import share
 from charts import bars
 from plots import PLOTS, sides
-from results import Row, Run
+from results import Claim, Row, Run
 from units import bytes_text, percent_text, three_digits, time_text
 
-# What the first chart shows: its label, the lesson, and the start of the table and name of the row.
+# What the first chart shows: its label, the lesson, and the ids of the table and the row.
 HEADLINES = [
-    ("a copy, of the peak", "05-bandwidth-limits", "On the card", "memcpy"),
-    ("char to float, of a copy", "07-memory-bound-copy", "The same steps", "tuned"),
-    ("square transpose, of a copy", "08-transpose", "", "tuned"),
-    ("odd transpose, of a copy", "09-transpose-any-shape", "Sectors written", "tuned"),
-    ("tall transpose, of a copy", "09-transpose-any-shape", "Few columns", "tuned"),
-    ("product, of its roof", "11-roofline", "The matrix product", "tuned"),
+    ("a copy, of the peak", "05-bandwidth-limits", "device-memory", "memcpy"),
+    ("char to float, of a copy", "07-memory-bound-copy", "steps-large", "tuned"),
+    ("square transpose, of a copy", "08-transpose", "steps", "tuned"),
+    ("odd transpose, of a copy", "09-transpose-any-shape", "odd", "tuned"),
+    ("tall transpose, of a copy", "09-transpose-any-shape", "tall", "tuned"),
+    ("product, of its roof", "11-roofline", "matmul-steps", "tuned"),
 ]
 
 
@@ -91,13 +89,13 @@ def is_comparable(row: Row, label: str) -> bool:
 def at_a_glance(columns: list[Column]) -> str:
     labels = list(dict.fromkeys(column.label for column in columns if column.run.card))
 
-    def percent(label: str, what: str, lesson: str, title: str, name: str) -> float:
+    def percent(label: str, what: str, lesson: str, table_id: str, row_id: str) -> float:
         runs = [c.run for c in columns if (c.label, c.run.lesson) == (label, lesson)]
         rows = [
             (run, row)
             for run in runs
-            for row in run.table(title)
-            if row.name == name and is_comparable(row, what)
+            for row in run.table(table_id)
+            if row.id == row_id and is_comparable(row, what)
         ]
         return share(*rows[0])[0] if rows else math.nan
 
@@ -125,33 +123,38 @@ def plots(columns: list[Column]) -> str:
 
 
 def claims(columns: list[Column]) -> str:
-    def verdict(column: Column, words: str) -> str:
-        claim = next((claim for claim in column.run.claims if claim.text == words), None)
+    def verdict(column: Column, first: Claim) -> str:
+        claim = next(
+            (c for c in column.run.claims if (c.id, c.turn) == (first.id, first.turn)), None
+        )
         if claim is None:
             found = text("span", "not tested", "soft")
         else:
             found = text("b", "held", "good") if claim.held else text("b", "NOT HELD", "bad")
             found += " " + escape(claim.evidence)
+            found += text("small", f"Its words: {claim.text}") if claim.text != first.text else ""
             found += text("small", f"Likely reason: {claim.reason}") if claim.reason else ""
         return tag(
             "div", text("small", column.label) + found, "" if column.is_recorded else "yours"
         )
 
-    texts = dict.fromkeys(claim.text for column in columns for claim in column.run.claims)
+    firsts: dict[tuple[str, int], Claim] = {}
+    for claim in (claim for column in columns for claim in column.run.claims):
+        firsts.setdefault((claim.id, claim.turn), claim)
     return "".join(
-        text("p", words, "claim")
-        + tag("div", "".join(verdict(c, words) for c in columns), "beside verdicts")
-        for words in texts
+        text("p", first.text, "claim")
+        + tag("div", "".join(verdict(c, first) for c in columns), "beside verdicts")
+        for first in firsts.values()
     )
 
 
-def figures_in(run: Run, row: Row | None, heading: str) -> str:
+def figures_in(run: Run, row: Row | None, heading: str, title: str) -> str:
     if row is None:
         return ""
     if row.fault:
         return text("b", "WRONG", "bad") + text("small", row.fault)
     percent, ceiling = share(run, row)
-    parts = [row.name] if row.name != heading else []
+    parts = [own for own, shown in ((row.table, title), (row.name, heading)) if own != shown]
     parts += [time_text(row.us)] if row.us >= 0 else []
     parts += [
         f"{three_digits(rate)} {unit}"
@@ -164,32 +167,27 @@ def figures_in(run: Run, row: Row | None, heading: str) -> str:
     return lead + escape(", ".join(parts)) + "".join(text("small", words) for words in row.warnings)
 
 
-def keyed(run: Run) -> dict[tuple[str, str, int], Row]:
-    """Sizes follow the card, so a row's key is its table, its name less any size, and its turn."""
-    rows: dict[tuple[str, str, int], Row] = {}
-    turns: Counter[tuple[str, str]] = Counter()
-    for row in run.rows:
-        key = row.table, re.sub(r"^[\d.]+ [KMG]iB", "", row.name)
-        turns[key] += 1
-        rows[(*key, turns[key])] = row
-    return rows
-
-
 def figures(columns: list[Column]) -> str:
-    rows = [keyed(column.run) for column in columns]
+    rows = [{row.key: row for row in column.run.rows} for column in columns]
     keys = dict.fromkeys(key for one in rows for key in one)
+    titles: dict[str, str] = {}
+    for row in (row for column in columns for row in column.run.rows):
+        titles.setdefault(row.table_id, row.table)
 
     def cells(key: tuple[str, str, int]) -> list[str]:
         name = next(one[key].name for one in rows if key in one)
         return [
             escape(name),
-            *(figures_in(c.run, one.get(key), name) for c, one in zip(columns, rows)),
+            *(
+                figures_in(c.run, one.get(key), name, titles[key[0]])
+                for c, one in zip(columns, rows)
+            ),
         ]
 
     headings = ["", *(column.label for column in columns)]
     tables = "".join(
-        text("h4", title) + table(headings, [cells(key) for key in keys if key[0] == title])
-        for title in dict.fromkeys(key[0] for key in keys)
+        text("h4", title) + table(headings, [cells(key) for key in keys if key[0] == table_id])
+        for table_id, title in titles.items()
     )
     # They are folded if a plot shows the reader's figures, or if there are none.
     yours = [column.run for column in columns if not column.is_recorded]

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import json
 import math
+import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import ids
 
 ROOT = Path(__file__).resolve().parents[2]
 RECORDED = ROOT / "docs" / "results"
@@ -21,6 +25,9 @@ class BadFile(Exception):
 class Row:
     """A figure that is missing is NaN, and a text that is missing is empty."""
 
+    table_id: str
+    id: str
+    turn: int  # 2 for the second row of its table that has this id.
     table: str
     name: str
     size: str
@@ -28,11 +35,17 @@ class Row:
     note: str
     fault: str
     us: float
+    floor_us: float
     bytes: float
     gbps: float
     gflops: float
     details: dict[str, float]
     warnings: list[str]
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        """What matches it with the same row of another run."""
+        return self.table_id, self.id, self.turn
 
     def detail(self, heading: str) -> float:
         return self.details.get(heading, math.nan)
@@ -40,6 +53,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Claim:
+    id: str
+    turn: int
     text: str
     held: bool
     evidence: str
@@ -60,13 +75,13 @@ class Run:
     claims: list[Claim]
     skipped: list[str]
 
-    def table(self, title_start: str) -> list[Row]:
-        return [row for row in self.rows if row.table.startswith(title_start)]
+    def table(self, table_id: str) -> list[Row]:
+        return [row for row in self.rows if row.table_id == table_id]
 
-    def find(self, table: str, name: str, size: str) -> Row | None:
-        return next(
-            (r for r in self.rows if (r.table, r.name, r.size) == (table, name, size)), None
-        )
+    def beside(self, row: Row, other_id: str) -> Row | None:
+        """The row with that id, in the same table and at the same size."""
+        rows = self.table(row.table_id)
+        return next((r for r in rows if (r.id, r.size) == (other_id, row.size)), None)
 
 
 def ratio(top: float, bottom: float) -> float:
@@ -90,17 +105,30 @@ def figure(holder: object, key: str) -> float:
     return value if math.isfinite(value) else math.nan
 
 
-def row_from(row: object) -> Row:
+def given_id(holder: object) -> str:
+    """Without the "#2" that a repeated id ends in. Empty in a file that has no ids."""
+    return re.sub(r"#\d+$", "", field(holder, "id", str, ""))
+
+
+def row_from(row: object, lesson: str, turns: Counter[tuple[str, str]]) -> Row:
+    table, name = field(row, "table", str, ""), field(row, "name", str, "")
+    table_id = field(row, "table_id", str, "") or ids.of_text(lesson, table)
+    row_id = given_id(row) or ids.of_row(lesson, table_id, name)
+    turns[table_id, row_id] += 1
     details = field(row, "details", dict, {})
     wrong = not field(row, "correct", bool, True)
     return Row(
-        table=field(row, "table", str, ""),
-        name=field(row, "name", str, ""),
+        table_id=table_id,
+        id=row_id,
+        turn=turns[table_id, row_id],
+        table=table,
+        name=name,
         size=field(row, "size", str, ""),
         cache=field(row, "cache", str, ""),
         note=field(row, "note", str, ""),
         fault=field(row, "fault", str, "its output was wrong") if wrong else "",
         us=math.nan if wrong else figure(row, "median_us"),
+        floor_us=figure(row, "floor_us"),
         bytes=figure(row, "bytes"),
         gbps=math.nan if wrong else figure(row, "gbps"),
         gflops=math.nan if wrong else figure(row, "gflops"),
@@ -109,9 +137,14 @@ def row_from(row: object) -> Row:
     )
 
 
-def claim_from(claim: object) -> Claim:
+def claim_from(claim: object, lesson: str, turns: Counter[str]) -> Claim:
+    text = field(claim, "text", str)
+    claim_id = given_id(claim) or ids.of_text(lesson, text)
+    turns[claim_id] += 1
     return Claim(
-        text=field(claim, "text", str),
+        id=claim_id,
+        turn=turns[claim_id],
+        text=text,
         held=field(claim, "held", bool),
         evidence=field(claim, "evidence", str, ""),
         reason=field(claim, "reason", str, ""),
@@ -126,17 +159,20 @@ def run_from(path: Path, run: object) -> Run:
             f"{path}: its format, {version:g}, is {age} the {FORMAT} that this release reads"
         )
     device, build = field(run, "device", dict, {}), field(run, "build", dict, {})
+    lesson = field(run, "lesson", str)
+    row_turns: Counter[tuple[str, str]] = Counter()
+    claim_turns: Counter[str] = Counter()
     return Run(
         path=path,
-        lesson=field(run, "lesson", str),
+        lesson=lesson,
         card=field(device, "name", str, ""),
         no_gpu_cause=field(run, "no_gpu_cause", str, ""),
         peak_gbps=figure(device, "peak_gbps"),
         l2_bytes=figure(device, "l2_bytes"),
         cuda=field(build, "cuda", str, ""),
         debug=field(build, "debug", bool, False),
-        rows=[row_from(row) for row in field(run, "rows", list)],
-        claims=[claim_from(claim) for claim in field(run, "claims", list, [])],
+        rows=[row_from(row, lesson, row_turns) for row in field(run, "rows", list)],
+        claims=[claim_from(claim, lesson, claim_turns) for claim in field(run, "claims", list, [])],
         skipped=[str(part) for part in field(run, "skipped", list, [])],
     )
 

@@ -1,5 +1,5 @@
 # Code that was written against release 19f022e, and must keep compiling.
-add_program(released-names checks names.cu CUDA::cublas)
+add_program(released-names checks names.cu stopwatch::stopwatch CUDA::cublas)
 target_compile_definitions(released-names PRIVATE WITH_CUBLAS)
 set_target_properties(released-names PROPERTIES EXCLUDE_FROM_ALL ON)
 add_dependencies(checks-helper released-names)

@@ -7,8 +7,10 @@
 
 using namespace stopwatch;
 
-#define EXPECT(...) \
-  if (!(__VA_ARGS__)) throw std::runtime_error(concat("line ", __LINE__, ": ", #__VA_ARGS__))
+void expect(bool holds, int line, const char* text) {
+  if (!holds) throw std::runtime_error(concat("line ", line, ": ", text));
+}
+#define EXPECT(...) expect((__VA_ARGS__), __LINE__, #__VA_ARGS__)
 
 template <class Error, class Code>
 bool throws(const Code& code) {

@@ -1,0 +1,97 @@
+# Builds CUDA sources as plain C++ against common/emulator, to run them without a GPU.
+# Translated copies go to build/host/. Nothing here is a part of the default build.
+include(CheckCXXSourceRuns)
+
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+if(NOT MSVC)
+  block()
+    list(JOIN sanitizers " " CMAKE_REQUIRED_FLAGS)
+    check_cxx_source_runs("extern \"C\" const char* __asan_default_options() { return \"detect_leaks=0\"; }
+      int main() {}" STOPWATCH_SANITIZERS)
+  endblock()
+endif()
+
+add_build_tool(translate ${common}/emulator/translate.cpp)
+
+# add_translation(from to [sizes_file])
+function(add_translation from to)
+  cmake_path(GET to PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${folder})
+  add_custom_command(OUTPUT ${to} COMMAND translate ${from} ${to} ${ARGN}
+    DEPENDS translate ${from} ${ARGN} COMMENT "" VERBATIM)
+endfunction()
+
+# Makes the target host-sources-NAME, which keeps build/host/NAME in step with the folder.
+function(translate_folder name folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.cu ${folder}/*.cuh
+    ${folder}/*.cpp ${folder}/*.hpp ${folder}/*.h)
+  list(FILTER files EXCLUDE REGEX "^emulator/|(^|/)(CMakeFiles|host|doctest)/") # Nor a build tree.
+  foreach(file IN LISTS files)
+    set(sizes "")
+    if(file STREQUAL example.cu AND EXISTS ${folder}/tests/small_sizes.txt)
+      set(sizes ${folder}/tests/small_sizes.txt)
+    endif()
+    add_translation(${folder}/${file} ${CMAKE_BINARY_DIR}/host/${name}/${file} ${sizes})
+    list(APPEND copies ${CMAKE_BINARY_DIR}/host/${name}/${file})
+  endforeach()
+  add_custom_target(host-sources-${name} DEPENDS ${copies})
+endfunction()
+
+# Adds to `target` the copies of the files after `name`, whose paths are relative to its folder.
+function(add_emulated_sources target name)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_BINARY_DIR}/host/${name}/ OUTPUT_VARIABLE copies)
+  set_source_files_properties(${copies} PROPERTIES LANGUAGE CXX GENERATED ON)
+  target_sources(${target} PRIVATE ${copies})
+  add_dependencies(${target} host-sources-${name})
+  target_link_libraries(${target} PUBLIC stopwatch-emulator)
+endfunction()
+
+# add_emulated_program(target name sources...) is a program in build/host/, with the sanitizers on.
+function(add_emulated_program target name)
+  add_executable(${target} EXCLUDE_FROM_ALL)
+  add_emulated_sources(${target} ${name} ${ARGN})
+  target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:stopwatch-emulator,SANITIZERS>)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${CMAKE_BINARY_DIR}/host>)
+endfunction()
+
+# Makes the kernels of an emulated program report their loads and stores to access_counter.hpp,
+# in place of the sanitizers. Without optimization, one access in the source is one in the program.
+function(count_accesses_in target)
+  set(id ${CMAKE_CXX_COMPILER_ID})
+  if(NOT LINUX OR NOT (id STREQUAL GNU OR (id STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 16)))
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES COMPILE_OPTIONS -fsanitize=thread UNOPTIMIZED ON)
+  target_compile_options(${target} PRIVATE -Wno-attributes
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-mllvm -tsan-instrument-read-before-write>")
+  target_compile_definitions(${target} PRIVATE STOPWATCH_COUNTS_ACCESSES)
+  target_link_libraries(${target} PRIVATE stopwatch-access-counter)
+endfunction()
+
+# The emulator's runtime, in place of CUDA's.
+translate_folder(common ${common})
+set(runtime api.cpp launch.cpp memory.cpp messages.cpp)
+list(TRANSFORM runtime PREPEND ${common}/emulator/)
+add_library(stopwatch-emulator STATIC EXCLUDE_FROM_ALL ${runtime})
+set_target_properties(stopwatch-emulator PROPERTIES UNITY_BUILD ON)
+add_dependencies(stopwatch-emulator host-sources-common)
+target_include_directories(stopwatch-emulator PUBLIC ${common}/emulator ${CMAKE_BINARY_DIR}/host/common)
+target_link_libraries(stopwatch-emulator PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(stopwatch-emulator PUBLIC STOPWATCH_EMULATOR PRIVATE
+  STOPWATCH_SANITIZERS=$<BOOL:${STOPWATCH_SANITIZERS}> $<$<PLATFORM_ID:Darwin>:_XOPEN_SOURCE=700>)
+if(NOT MSVC) # CUDA code reads one type through another, and may leave a kernel unused.
+  target_compile_options(stopwatch-emulator PUBLIC $<IF:$<BOOL:$<TARGET_PROPERTY:UNOPTIMIZED>>,-O0,-O1>
+    -g1 -fno-strict-aliasing -Wno-unknown-pragmas -Wno-unused)
+endif()
+if(STOPWATCH_SANITIZERS)
+  set_target_properties(stopwatch-emulator PROPERTIES SANITIZERS "${sanitizers}")
+  target_link_options(stopwatch-emulator PUBLIC ${sanitizers})
+endif()
+
+add_library(stopwatch-access-counter STATIC EXCLUDE_FROM_ALL ${common}/emulator/access_counter.cpp)
+target_link_libraries(stopwatch-access-counter PUBLIC stopwatch-emulator)
+
+# The library, built for the emulator.
+add_library(stopwatch-host STATIC EXCLUDE_FROM_ALL)
+add_emulated_sources(stopwatch-host common stopwatch/host_code.cpp stopwatch/device_code.cu)
+set_target_properties(stopwatch-host PROPERTIES UNOPTIMIZED ON)

@@ -1,0 +1,99 @@
+// The calls of CUDA's runtime that launchers and the library make. The GPU's memory is the heap,
+// and work is done at once, but it counts as queued until somebody waits for it.
+#pragma once
+
+#include <cstddef>
+
+constexpr int CUDART_VERSION = 0;
+
+// NOLINTBEGIN(performance-enum-size)
+enum cudaError_t {
+  cudaSuccess,
+  cudaErrorInvalidValue,
+  cudaErrorMemoryAllocation,
+  cudaErrorInvalidConfiguration,
+  cudaErrorInvalidResourceHandle,
+  cudaErrorNotReady,
+  // The rest are only named, and never happen here.
+  cudaErrorIllegalAddress,
+  cudaErrorMisalignedAddress,
+  cudaErrorNoKernelImageForDevice,
+  cudaErrorUnsupportedPtxVersion,
+  cudaErrorStubLibrary,
+  cudaErrorInsufficientDriver,
+  cudaErrorNoDevice
+};
+enum cudaMemcpyKind {
+  cudaMemcpyHostToDevice,
+  cudaMemcpyDeviceToHost,
+  cudaMemcpyDeviceToDevice,
+  cudaMemcpyDefault
+};
+enum cudaDeviceAttr {
+  cudaDevAttrL2CacheSize,
+  cudaDevAttrMultiProcessorCount,
+  cudaDevAttrMaxThreadsPerMultiProcessor,
+  // The rest read as zero.
+  cudaDevAttrMemoryClockRate,
+  cudaDevAttrGlobalMemoryBusWidth,
+  cudaDevAttrClockRate,
+  cudaDevAttrKernelExecTimeout,
+  cudaDevAttrComputeCapabilityMajor,
+  cudaDevAttrComputeCapabilityMinor,
+  cudaDevAttrPageableMemoryAccess
+};
+// NOLINTEND(performance-enum-size)
+constexpr unsigned cudaStreamDefault = 0, cudaStreamNonBlocking = 1, cudaEventDisableTiming = 2;
+constexpr unsigned cudaDeviceScheduleSpin = 1, cudaDeviceScheduleBlockingSync = 4;
+
+// A tiny GPU, so that small data reaches the code that is meant for large.
+struct cudaDeviceProp {
+  const char* name = "the CPU emulator";
+  int l2CacheSize = 256 << 10, multiProcessorCount = 1, memoryBusWidth = 0, integrated = 1;
+};
+using cudaStream_t = struct CUstream_st*;
+using cudaEvent_t = struct CUevent_st*;
+
+const char* cudaGetErrorName(cudaError_t status);
+const char* cudaGetErrorString(cudaError_t status);
+cudaError_t cudaGetLastError();
+cudaError_t cudaPeekAtLastError();
+
+cudaError_t cudaGetDeviceCount(int* count);
+cudaError_t cudaGetDevice(int* index);
+cudaError_t cudaSetDevice(int index);
+cudaError_t cudaSetDeviceFlags(unsigned flags);
+cudaError_t cudaDriverGetVersion(int* version);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* facts, int index);
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int index);
+
+cudaError_t cudaMalloc(void** data, std::size_t bytes);
+template <class T>
+cudaError_t cudaMalloc(T** data, std::size_t bytes) {
+  return cudaMalloc(reinterpret_cast<void**>(data), bytes);
+}
+cudaError_t cudaFree(void* data);
+cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total);
+cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream = nullptr);
+cudaError_t cudaMemsetAsync(void* data, int byte, std::size_t bytes, cudaStream_t stream = nullptr);
+#define cudaMemcpyToSymbol(to, from, bytes) cudaMemcpy(&(to), from, bytes, cudaMemcpyDefault)
+#define cudaMemset cudaMemsetAsync
+#define cudaMallocHost cudaMalloc
+#define cudaFreeHost cudaFree
+
+cudaError_t cudaDeviceSynchronize();
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags = 0);
+cudaError_t cudaStreamDestroy(cudaStream_t stream);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaStreamQuery(cudaStream_t stream);
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags = 0);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags = 0);
+cudaError_t cudaEventDestroy(cudaEvent_t event);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = nullptr);
+cudaError_t cudaEventSynchronize(cudaEvent_t event);
+cudaError_t cudaEventQuery(cudaEvent_t event);
+cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop);  // Gives NaN.
+#define cudaStreamCreate cudaStreamCreateWithFlags
+#define cudaEventCreate cudaEventCreateWithFlags

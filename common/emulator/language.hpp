@@ -1,0 +1,85 @@
+// What CUDA adds to C++ inside a kernel.
+#pragma once
+
+#include <math.h>  // NOLINT(modernize-deprecated-headers): kernels call abs(float) with no std::.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the names are CUDA's.
+#define __global__
+#ifdef STOPWATCH_COUNTS_ACCESSES  // GCC does not instrument a struct that is passed or returned.
+#define __device__ __attribute__((always_inline))
+#else
+#define __device__
+#endif
+#define __host__
+#define __constant__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define __align__(bytes) alignas(bytes)
+#ifdef _MSC_VER
+#define __restrict__ __restrict
+#endif
+
+struct uint3 {
+  unsigned x, y, z;
+};
+struct dim3 : uint3 {
+  constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : uint3{x, y, z} {}
+};
+inline uint3 threadIdx, blockIdx;
+inline dim3 blockDim, gridDim;
+inline constexpr int warpSize = 32;
+
+namespace emulator {
+void barrier(int id, int line);
+}
+#define __syncthreads() ::emulator::barrier(__COUNTER__, __LINE__)
+
+// Each is aligned as on the GPU, so UndefinedBehaviorSanitizer finds a misaligned access.
+#define STOPWATCH_PAIR(name, T)                      \
+  struct alignas(2 * sizeof(T)) name##2 { T x, y; }; \
+  __device__ inline name##2 make_##name##2(T x, T y) { return {x, y}; }
+#define STOPWATCH_VECTORS(name, T)                         \
+  STOPWATCH_PAIR(name, T)                                  \
+  struct alignas(4 * sizeof(T)) name##4 { T x, y, z, w; }; \
+  __device__ inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+STOPWATCH_VECTORS(char, signed char)
+STOPWATCH_VECTORS(uchar, unsigned char)
+STOPWATCH_VECTORS(short, short)
+STOPWATCH_VECTORS(ushort, unsigned short)
+STOPWATCH_VECTORS(int, int)
+STOPWATCH_VECTORS(uint, unsigned)
+STOPWATCH_VECTORS(float, float)
+STOPWATCH_PAIR(double, double)
+STOPWATCH_PAIR(longlong, long long)
+STOPWATCH_PAIR(ulonglong, unsigned long long)
+
+// There are no caches to hint at, and only one thread runs at a time.
+constexpr auto __ldg = [](const auto* at) { return *at; };
+constexpr auto __ldcg = __ldg, __ldcs = __ldg;
+constexpr auto __stcs = [](auto* at, auto value) { *at = value; };
+constexpr auto atomicAdd = [](auto* at, auto by) { return std::exchange(*at, *at + by); };
+constexpr auto atomicMin = []<class T>(T* at, auto v) {
+  return std::exchange(*at, std::min<T>(*at, v));
+};
+constexpr auto atomicMax = []<class T>(T* at, auto v) {
+  return std::exchange(*at, std::max<T>(*at, v));
+};
+inline unsigned __umulhi(unsigned a, unsigned b) { return std::uint64_t{a} * b >> 32; }
+// NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
+
+template <class A, class B>
+constexpr auto min(A a, B b) {
+  return std::min<std::common_type_t<A, B>>(a, b);
+}
+template <class A, class B>
+constexpr auto max(A a, B b) {
+  return std::max<std::common_type_t<A, B>>(a, b);
+}
+
+long long clock64();  // Stops the program, as the emulator has no GPU time to tell.

@@ -1,0 +1,75 @@
+// What translate.cpp turns launches, shared memory and inline PTX into.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "api.hpp"
+#include "language.hpp"
+
+#define STOPWATCH_TEXT(...) #__VA_ARGS__
+
+// kernel<<<...>>>(arguments) becomes STOPWATCH_LAUNCH((kernel), ...)(arguments).
+#define STOPWATCH_LAUNCH(kernel, ...)                                                         \
+  [&, launch_ = ::emulator::Launch(STOPWATCH_TEXT kernel, __VA_ARGS__)](auto... arguments_) { \
+    launch_.run([&] { kernel(arguments_...); });                                              \
+  }
+
+// The same for an expression such as kernels[i++], which must be evaluated only once.
+#define STOPWATCH_LAUNCH_POINTER(kernel, ...)                                           \
+  [kernel_ = kernel, launch_ = ::emulator::Launch(STOPWATCH_TEXT kernel, __VA_ARGS__)]( \
+      auto... arguments_) { launch_.run([&] { kernel_(arguments_...); }); }
+
+// Follows each static __shared__ variable. Blocks run one at a time, so one copy serves them all.
+#define STOPWATCH_SHARED(name) \
+  [[maybe_unused]] const bool name##_is_shared_ = ::emulator::declare_shared(&(name), sizeof(name))
+
+#define STOPWATCH_PTX(...) ::emulator::inline_ptx(STOPWATCH_TEXT(__VA_ARGS__))
+
+namespace emulator {
+
+struct Launch {
+  Launch(const char* kernel, dim3 grid, dim3 block, std::size_t shared_bytes = 0,
+         cudaStream_t /*stream*/ = nullptr)
+      : kernel(kernel), grid(grid), block(block), shared_bytes(shared_bytes) {}
+
+  // Calls `thread` once for each thread of the grid, if CUDA's limits allow the launch.
+  void run(const std::function<void()>& thread) const;
+
+  const char* kernel;
+  dim3 grid, block;
+  std::size_t shared_bytes;
+};
+
+inline cudaError_t last_error = cudaSuccess;
+inline std::int64_t launches = 0;
+inline std::int64_t phase = 0;  // Goes up when a block starts, and when it passes a barrier.
+inline const Launch* running = nullptr;
+
+// While one of these is on, launches are compared with CUDA's limits and not run.
+struct LimitsOnly {
+  explicit LimitsOnly(bool on) { is_on = on; }
+  ~LimitsOnly() { is_on = false; }
+  static inline bool is_on = false;
+};
+
+// memory.cpp
+alignas(16) inline unsigned char dynamic_shared[48 << 10];
+bool declare_shared(const volatile void* variable, std::size_t bytes);
+void poison_shared(std::size_t dynamic_bytes);  // For a new block.
+bool is_shared(const void* address);
+bool is_global(const void* address);
+
+// messages.cpp
+void inline_ptx(const std::string& text);  // Ignores a prefetch, and stops at anything else.
+[[noreturn]] void stop(const std::string& why, int exit_code);
+bool has_sanitizers();
+const char* notice();  // Says that this is the emulator, and what it cannot see.
+
+// The GPU's timer jumps by 1 ms each time it is read, so a kernel that waits for it ends quickly.
+inline void read_global_timer(std::uint64_t& ns) {
+  static std::uint64_t now_ns = 0;
+  ns = now_ns += 1'000'000;
+}
+
+}  // namespace emulator

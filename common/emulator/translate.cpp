@@ -1,0 +1,170 @@
+// translate FROM TO [SIZES]
+// Copies a CUDA source file, and rewrites as plain C++ what no macro can reach: launches, shared
+// memory and inline PTX. Every line keeps its number, so the compiler's messages name the original.
+// What it cannot rewrite becomes an #error, which stops only the programs that use the file.
+#include <fstream>
+#include <iostream>
+#include <iterator>
+
+#include "source.hpp"
+
+namespace {
+
+using emulator::Source;
+
+// Where the expression that names the kernel starts: a::kernel<3>, kernels[i], (*pointer) and so
+// on.
+std::size_t kernel_start(const Source& source, std::size_t launch) {
+  const std::string& code = source.code();
+  for (std::size_t at = source.skip_back(launch); at > 0;) {
+    const char last = code[at - 1];
+    if (last == ']' || last == '>' || last == ')') {
+      at = source.opening(at - 1);
+      const bool is_call = at > 0 && (Source::in_word(code[at - 1]) || code[at - 1] == '>');
+      if (last == ')' && !is_call) return at;
+      at = source.skip_back(at);
+      continue;
+    }
+    if (!Source::in_word(last)) break;
+    while (at > 0 && Source::in_word(code[at - 1])) --at;
+    const std::size_t before = source.skip_back(at);
+    const std::string link = code.substr(before < 2 ? 0 : before - 2, 2);
+    if (link == "::" &&
+        (before < 3 || (!Source::in_word(code[before - 3]) && code[before - 3] != '>'))) {
+      return before - 2;
+    }
+    if (link != "::" && link != "->" && !link.ends_with('.')) return at;
+    at = source.skip_back(before - (link.ends_with('.') ? 1 : 2));
+  }
+  source.refuse(launch, "find the kernel of this launch. Put it in a variable first");
+}
+
+void rewrite_launches(Source& source) {
+  const std::string& code = source.code();
+  for (std::size_t at = code.find("<<"); at != Source::none; at = code.find("<<", at + 2)) {
+    const std::size_t third = source.skip(at + 2);  // Visual Studio writes << < and >> >.
+    if (code[third] != '<') continue;
+    const std::size_t start = kernel_start(source, at);
+    const std::string kernel = code.substr(start, at - start);
+    if (kernel.starts_with("operator")) continue;
+
+    std::size_t end = third + 1;
+    const auto closes = [&] {
+      return code.compare(end, 2, ">>") == 0 && code[source.skip(end + 2)] == '>' &&
+             code[source.skip(source.skip(end + 2) + 1)] == '(';
+    };
+    while (end < code.size() && code[end] != ';' && !closes()) end = source.next(end);
+    if (!closes()) source.refuse(at, "find the >>>( of this launch");
+
+    const bool is_name = kernel.substr(0, kernel.find('<')).find_first_of("[(.-") == Source::none;
+    source.replace(start, start, is_name ? "STOPWATCH_LAUNCH((" : "STOPWATCH_LAUNCH_POINTER((");
+    source.replace(at, third + 1, "), ");
+    source.replace(end, source.skip(end + 2) + 1, ")");
+  }
+}
+
+// The names that a declaration declares: a and b in `Tile<4, 8> a[2], b;`.
+std::vector<std::string> names_in(const Source& source, std::size_t from, std::size_t semicolon) {
+  std::vector<std::string> names(1);
+  for (std::size_t at = from; at < semicolon;) {
+    const std::string word = source.word_at(at);
+    if (!word.empty() && source.code()[source.skip(at + word.size())] != '(') names.back() = word;
+    if (source.code()[at] == ',') names.emplace_back();
+    at = word.empty() ? source.next(at, true) : at + word.size();
+  }
+  return names;
+}
+
+void rewrite_shared(Source& source, std::size_t at) {
+  const std::string& code = source.code();
+  const std::size_t line = code.rfind('\n', at) + 1;
+  if (code[source.skip(line)] == '#') source.refuse(at, "see __shared__ inside a macro");
+
+  // `extern` or `static` can stand on either side, and an alignment after them.
+  std::size_t start = at, type = at;
+  bool is_dynamic = false;
+  for (const std::string_view storage : {"extern", "static"}) {
+    const std::size_t end = source.skip_back(at);
+    if (std::string_view(code).substr(0, end).ends_with(storage))
+      type = start = end - storage.size();
+  }
+  std::string alignment;
+  for (std::string word; word = source.word_at(type), !word.empty(); type = source.skip(type)) {
+    if (word == "alignas" || word == "__align__") {
+      const std::size_t end = source.next(source.skip(type + word.size()));
+      alignment = code.substr(type, end - type) + " ";
+      type = end;
+    } else if (word == "__shared__" || word == "extern" || word == "static") {
+      is_dynamic = is_dynamic || word == "extern";
+      type += word.size();
+    } else {
+      break;
+    }
+  }
+  std::size_t end = type;
+  while (end < code.size() && code[end] != ';') end = source.next(end);
+  const std::vector<std::string> names = names_in(source, type, end);
+
+  if (!is_dynamic) {
+    source.replace(start, type, alignment + "static ");
+    for (const std::string& name : names)
+      source.replace(end + 1, end + 1, " STOPWATCH_SHARED(" + name + ");");
+    return;
+  }
+  const std::size_t brackets = code.find("[]", type);
+  if (names.size() > 1 || brackets > end)
+    source.refuse(at, "read this. Write extern __shared__ T name[];");
+  const std::size_t name = code.rfind(names[0], brackets);
+  source.replace(start, type, "static auto* const " + names[0] + " = reinterpret_cast<");
+  source.replace(name, brackets + 2, "(*)");
+  source.replace(end, end, ">(::emulator::dynamic_shared)");
+}
+
+void rewrite_ptx(Source& source, std::size_t at) {
+  const std::size_t open = source.code().find('(', at), end = source.next(open);
+  if (source.text().substr(open, end - open).find("%globaltimer") == Source::none) {
+    return source.replace(at, open, "STOPWATCH_PTX");
+  }
+  source.replace(at, source.code().find('(', open + 1), "::emulator::read_global_timer(");
+}
+
+// SIZES has lines such as `rows = 100`. Each replaces the value of that constant.
+void rewrite_sizes(Source& source, const char* sizes) {
+  std::ifstream file(sizes);
+  for (std::string name, equals, value; file >> name >> equals && std::getline(file, value);) {
+    const std::vector<std::size_t> places = source.places_of(name);
+    const std::size_t at = places.empty() ? 0 : source.skip(places[0] + name.size());
+    if (source.code()[at] != '=') source.refuse(0, "find the constant " + name + " of " + sizes);
+    source.replace(at + 1, source.code().find_first_of(",;", at), value);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  std::ifstream from(argc > 2 ? argv[1] : "");
+  if (!from) throw std::runtime_error("usage: translate FROM TO [SIZES]");
+  Source source(std::string(std::istreambuf_iterator<char>(from), {}));
+  std::ofstream to(argv[2]);
+  try {
+    rewrite_launches(source);
+    for (const std::size_t at : source.places_of("__shared__")) rewrite_shared(source, at);
+    for (const std::size_t at : source.places_of("asm")) rewrite_ptx(source, at);
+    if (argc > 3) rewrite_sizes(source, argv[3]);
+    // timer.cuh hides its kernels from plain C++ compilers, but the emulator can run them.
+    if (std::string_view(argv[1]).ends_with("/timer.cuh")) {
+      const std::size_t at = source.code().find("#ifdef __CUDACC__");
+      source.replace(at, source.code().find('\n', at), "#if 1");
+    }
+    if (std::string_view(argv[1]).ends_with(".cu"))
+      to << "#include <cuda_runtime.h>\n";  // As nvcc does.
+    to << "#line 1 \"" << argv[1] << "\"\n" << source.rewritten();
+  } catch (const Source::Refusal& refusal) {
+    to << "#line " << refusal.line << " \"" << argv[1] << "\"\n#error \"The emulator cannot "
+       << refusal.what << "\"\n";
+  }
+  return to.flush() ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

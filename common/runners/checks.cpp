@@ -1,0 +1,72 @@
+// run-checks CMAKE CONFIG cuda|emulator CTEST PATTERN EMULATED_TARGET [ITS_PROGRAMS...]
+// The program behind check and check-NN. It runs CTest, and then says what was skipped and why,
+// which CTest's "100% tests passed" leaves out.
+#include <fstream>
+#include <set>
+
+#include "process.hpp"
+
+namespace {
+
+using runners::contains;
+
+void summarize(const char* junit_file) {
+  int passed = 0, failed = 0, skipped = 0, emulated = 0;
+  std::set<std::string> reasons;
+  std::string notice;
+  bool in_notice = false;
+  std::ifstream report(junit_file);
+  for (std::string line; std::getline(report, line);) {
+    if (contains(line, "<testcase ")) {
+      const bool ran = contains(line, "status=\"run\"");
+      ++(ran ? passed : contains(line, "status=\"fail\"") ? failed : skipped);
+      emulated += ran && contains(line, ", on the emulator\"") ? 1 : 0;
+    }
+    if (contains(line, "Skipped: ")) reasons.insert(line.substr(line.find("Skipped: ")));
+    in_notice = in_notice && line.starts_with("  ");
+    if (in_notice) notice += line + '\n';
+    if (const std::size_t at = line.find("On the CPU emulator: ");
+        notice.empty() && at != std::string::npos) {
+      notice = line.substr(at) + '\n';
+      in_notice = true;
+    }
+  }
+  std::printf("\n%d passed, %d failed, %d skipped\n", passed, failed, skipped);
+  for (const std::string& reason : reasons) std::puts(reason.c_str());
+  if (emulated > 0)
+    std::printf("%d of those that passed ran on the emulator.\n%s", emulated, notice.c_str());
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc < 7) return 2;
+  const runners::Build build(argv);
+
+  // A reader's kernel may use CUDA that the emulator lacks. Then only those checks are left out.
+  std::string left_out = "^build-", not_run;
+  if (build.make(argv[6], true).code != 0) {
+    if (!build.has_toolkit) {
+      std::puts(
+          "That does not compile for the emulator. docs/checks.md lists the CUDA that it lacks.");
+      return 1;
+    }
+    for (const std::string& program : runners::Command(argv + 7, argv + argc)) {
+      if (build.make(program).code == 0) continue;
+      left_out += "|^" + program.substr(0, program.find('-')) + ": .*, on the emulator$";
+      not_run += "NOT RUN: " + program +
+                 ", because the emulator cannot compile it. The errors are above.\n";
+    }
+  }
+
+  std::remove("checks.xml");
+  const int code =
+      runners::run({argv[4], "-C", build.config, "-R", argv[5], "-E", left_out,
+                    "--fixture-exclude-any", ".", "--output-on-failure", "--no-tests=error",
+                    "--max-width", "100", "--output-junit", "checks.xml"},
+                   true)
+          .code;
+  summarize("checks.xml");
+  std::printf("%s%s", not_run.c_str(), code == 0 ? "" : "A check failed. Its output is above.\n");
+  return code == 0 ? 0 : 1;
+}

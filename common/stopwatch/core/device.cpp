@@ -1,0 +1,50 @@
+#include "stopwatch/core/device.cuh"
+
+#include <algorithm>
+
+namespace stopwatch {
+
+int current_device_index() {
+  int index = 0;
+  STOPWATCH_CHECK(cudaGetDevice(&index));
+  return index;
+}
+
+int device_attribute(cudaDeviceAttr which) {
+  int value = 0;
+  STOPWATCH_CHECK(cudaDeviceGetAttribute(&value, which, current_device_index()));
+  return value;
+}
+
+Device current_device() {
+  cudaDeviceProp facts{};
+  STOPWATCH_CHECK(cudaGetDeviceProperties(&facts, current_device_index()));
+  const double clock_mhz = device_attribute(cudaDevAttrMemoryClockRate) / 1e3;
+  const double peak_gbps = memory_peak_gbps(clock_mhz, facts.memoryBusWidth);
+  return {.name = facts.name,
+          .peak_gbps = facts.integrated == 0 && peak_gbps > 0 ? peak_gbps : no_figure,
+          .l2_bytes = static_cast<std::size_t>(facts.l2CacheSize),
+          .multiprocessors = facts.multiProcessorCount};
+}
+
+std::size_t free_device_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  STOPWATCH_CHECK(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
+void require_device_memory(std::uint64_t bytes) {
+  if (const std::size_t free = free_device_bytes(); bytes > free) {
+    throw std::runtime_error(concat("too little GPU memory: this size needs ", bytes_text(bytes),
+                                    ", and ", bytes_text(free), " is free"));
+  }
+}
+
+std::size_t large_working_set_bytes() {
+  const std::size_t l2_bytes = device_attribute(cudaDevAttrL2CacheSize);
+  const std::size_t wanted = std::clamp<std::size_t>(16 * l2_bytes, 256 << 20, 1024 << 20);
+  return std::min(wanted, free_device_bytes() / 2);
+}
+
+}  // namespace stopwatch

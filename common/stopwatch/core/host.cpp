@@ -1,0 +1,38 @@
+#include "stopwatch/core/host.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+#include <stdexcept>
+
+#include "stopwatch/core/text.hpp"
+
+namespace stopwatch {
+
+double now_us() {
+  const auto now = std::chrono::steady_clock::now().time_since_epoch();
+  return std::chrono::duration<double, std::micro>(now).count();
+}
+
+// Linux grants more memory than it has and kills the program that touches it, so ask first.
+// Where these files are missing, the allocation itself fails.
+void require_host_memory(std::uint64_t bytes) {
+  if (bytes < 1 << 20) return;
+  std::uint64_t available = UINT64_MAX;
+  std::uint64_t value = 0;
+  std::ifstream meminfo("/proc/meminfo");
+  for (std::string word; meminfo >> word;) {
+    if (word == "MemAvailable:" && meminfo >> value) available = value * 1024;
+  }
+  for (const char* limit : {"memory.max", "memory/memory.limit_in_bytes"}) {  // A container's.
+    if (std::ifstream(concat("/sys/fs/cgroup/", limit)) >> value) {
+      available = std::min(available, value);
+    }
+  }
+  if (bytes > available) {
+    throw std::runtime_error(concat("too little host memory: this size needs ", bytes_text(bytes),
+                                    ", and ", bytes_text(available), " is available"));
+  }
+}
+
+}  // namespace stopwatch

@@ -1,0 +1,35 @@
+// Numbers and sentences, as a reader sees them.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <sstream>
+#include <string>
+
+namespace stopwatch {
+
+inline constexpr std::size_t line_width = 100;
+
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+// A value that was not measured. It is printed as a dash.
+inline constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
+
+std::string fixed(double value, int decimals);
+
+std::string three_digits(double value);       // 1.23, 12.3, 123
+std::string time_text(double us);             // 1.23 ms
+std::string bytes_text(std::uint64_t bytes);  // 16 MiB
+
+// Breaks `text` into lines, the first behind `lead` and the others indented as far.
+std::string wrap(const std::string& text, const std::string& lead = "");
+
+// `text` in quotes, escaped for JSON.
+std::string json_string(const std::string& text);
+
+}  // namespace stopwatch

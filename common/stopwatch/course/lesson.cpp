@@ -1,0 +1,141 @@
+#include "stopwatch/course/lesson.hpp"
+
+#include <map>
+
+#include "stopwatch/core/open_device.hpp"
+#include "stopwatch/course/options.hpp"
+#include "stopwatch/report/formats.hpp"
+#include "stopwatch/report/layout.hpp"
+#include "stopwatch/report/result_file.hpp"
+
+namespace stopwatch {
+namespace {
+
+std::string machine_text(const Results& results) {
+  const std::string build =
+      concat("CUDA ", results.cuda_version, ". ", results.debug_build ? warning::debug_build : "");
+  if (!results.device) {
+    return concat("No usable GPU: ", results.no_gpu_cause, ". Built with ", build);
+  }
+  return concat(results.device->name, ", peak ", fixed(results.device->peak_gbps, 0), " GB/s, L2 ",
+                bytes_text(results.device->l2_bytes), ", ", build);
+}
+
+std::string first_fault(const Results& results) {
+  for (const Table& table : results.tables) {
+    for (const Row& row : table.rows) {
+      if (row.correct == false) return concat("wrong result in '", row.name, "': ", row.fault);
+    }
+  }
+  return "";
+}
+
+// Each flag with the file that it names.
+void require_distinct(const std::vector<std::pair<std::string, const ResultFile*>>& files) {
+  std::map<std::filesystem::path, std::string> writers;
+  for (const auto& [flag, file] : files) {
+    const auto [first, is_new] = writers.emplace(file->path(), flag);
+    if (is_new || file->path().empty()) continue;
+    throw UsageError(concat(first->second, " and ", flag, " both write to '", file->path().string(),
+                            "'. Give each its own"));
+  }
+}
+
+void run_and_save(const About& about, const Options& options,
+                  const std::function<void(Lesson&)>& experiments) {
+  const ResultFile json(options.json);
+  const ResultFile csv(options.csv);
+  const ResultFile own(options.own_file);
+  require_distinct({{"--json", &json}, {"--csv", &csv}, {about.own_file.flag, &own}});
+  Lesson lesson(about, options);
+  experiments(lesson);
+  lesson.conclude();
+
+  // A failed run replaces no earlier file, and none is replaced until all are written.
+  const std::string fault = first_fault(lesson.results());
+  if (!fault.empty() && (json.would_replace() || csv.would_replace() || own.would_replace())) {
+    throw std::runtime_error(fault + ". Nothing was saved, so as to keep the earlier results");
+  }
+  json.write(to_json(lesson.results()));
+  csv.write(to_csv(lesson.results()));
+  own.write(lesson.own_text());
+  for (const ResultFile* file : {&json, &csv, &own}) file->commit();
+  if (!fault.empty()) throw std::runtime_error(fault);
+}
+
+}  // namespace
+
+Lesson::Lesson(const About& about, const Options& options)
+    : RunReport(
+          {.lesson = about.name,
+           .cuda_version = version_text(CUDART_VERSION),
+           .debug_build = about.debug_build},
+          {.cache = options.cache, .repeats = options.repeats, .debug_build = about.debug_build},
+          options.json == "-" || options.csv == "-" || options.own_file == "-" ? 2 : 1),
+      options_(options) {
+  try {
+    results_.device = open_device(options.device);
+  } catch (const NoGpu& cause) {
+    if (options.require_gpu) throw;
+    if (options.device != 0) {
+      throw UsageError(concat("--device '", options.device, "': there is no such GPU, as ",
+                              cause.what(), ". Leave the flag out to run the host's part"));
+    }
+    results_.no_gpu_cause = cause.what();
+  }
+  print(colour_.bold + wrap(about.name + ": " + about.question) + colour_.plain +
+        (on_emulator ? "" : wrap(machine_text(results_))));
+}
+
+bool Lesson::gpu_for(const std::string& part) {
+  if (!has_gpu()) results_.skipped.push_back(part);
+  return has_gpu();
+}
+
+void Lesson::conclude() const {
+  std::string claims;
+  for (const Claim& claim : results_.claims) claims += claim_text(claim, colour_);
+  if (!claims.empty()) print(colour_.bold + "Claims" + colour_.plain + '\n' + claims);
+
+  std::string skipped;
+  for (const std::string& part : results_.skipped) skipped += wrap(part, "  - ");
+  if (skipped.empty()) return;
+  if (results_.lesson.find_first_of("0123456789") == 0) {  // A lesson, which has a page.
+    skipped += wrap("A recorded run is in lessons/" + results_.lesson + "/README.md.");
+  }
+  print(colour_.bold + "Skipped for want of a GPU" + colour_.plain + '\n' + skipped);
+}
+
+std::size_t usual_count(const Lesson& lesson, std::size_t bytes_each) {
+  if (lesson.options().size) return *lesson.options().size;
+  return lesson.has_gpu() && !on_emulator ? large_working_set_bytes() / 2 / bytes_each : 100'003;
+}
+
+int run(const About& about, int argc, const char* const* argv,
+        const std::function<void(Lesson&)>& experiments) {
+  const auto fail = [&](int code, std::string message) {
+    std::ranges::replace_if(message, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    show_progress("");
+    std::cerr << about.name << ": " << message << '\n';
+    return code;
+  };
+  try {
+    const Options options = parse_options(about, {argv + 1, argv + argc});
+    if (options.help) {
+      std::cout << help_text(about);
+    } else {
+      run_and_save(about, options, experiments);
+    }
+    return 0;
+  } catch (const UsageError& error) {
+    return fail(2, error.what());
+  } catch (const NoGpu& cause) {
+    return fail(3, concat("no usable GPU: ", cause.what()));
+  } catch (const std::bad_alloc&) {
+    return fail(1, "too little host memory for this size");
+  } catch (const std::exception& error) {
+    return fail(1, error.what());
+  }
+}
+
+}  // namespace stopwatch

@@ -1,0 +1,128 @@
+// The command line that every lesson shares.
+#pragma once
+
+#include <iomanip>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "stopwatch/course/lesson.hpp"
+#include "stopwatch/course/sizes.hpp"
+
+namespace stopwatch {
+
+inline constexpr std::size_t max_repeats = 100'000;
+
+namespace detail {
+
+struct Flag {
+  std::string name, value, meaning, accepted;
+};
+
+inline Flag size_flag(const About& about) {
+  if (about.size_is_shape) {
+    return {"--size", "ROWSxCOLS", about.size,
+            "8191x8193 or the side of a square, from 1 to 2^40 elements in all"};
+  }
+  return {"--size", "N", about.size,
+          about.size_is_bytes ? "1 to 2^40, as in 4096, 32,000,000, 64MB, 1GiB or 2^28"
+                              : "1 to 2^40, as in 10240000, 10,240,000, 1e7, 10M, 16Mi or 2^28"};
+}
+
+inline std::vector<Flag> flags_of(const About& about) {
+  std::vector<Flag> flags;
+  const auto add = [&](bool taken, const Flag& flag) {
+    if (taken) flags.push_back(flag);
+  };
+  const std::string file = "a file name, or - for standard output";
+  add(!about.size.empty(), size_flag(about));
+  add(about.repeats, {"--repeats", "N", "samples for each figure", concat("1 to ", max_repeats)});
+  add(about.cache, {"--cache", "STATE", "the L2 before each sample", "cold (the default) or warm"});
+  add(true, {"--device", "N", "the GPU to use", "a number from 0"});
+  add(true, {"--json", "FILE", "write the results as JSON", file});
+  add(true, {"--csv", "FILE", "write the rows as CSV", file});
+  add(!about.own_file.flag.empty(), {about.own_file.flag, "FILE", about.own_file.meaning, file});
+  add(true, {"--require-gpu", "", "exit with 3 if there is no usable GPU", "no value"});
+  add(true, {"--help", "", "show this text", "no value"});
+  return flags;
+}
+
+inline void set(Options& options, const About& about, const Flag& flag, const std::string& value) {
+  const std::string& name = flag.name;
+  if (flag.value.empty() != value.empty()) {
+    throw UsageError(value.empty() ? "the value is missing" : "it is a switch");
+  }
+  if (name == "--help") options.help = true;
+  if (name == "--require-gpu") options.require_gpu = true;
+  const std::string file = value == "/dev/stdout" ? "-" : value;
+  if (name == "--json") options.json = file;
+  if (name == "--csv") options.csv = file;
+  if (name == about.own_file.flag) options.own_file = file;
+  if (name == "--size" && about.size_is_shape) options.shape = parse_shape(value);
+  if (name == "--size" && !about.size_is_shape) {
+    options.size = about.size_is_bytes ? parse_bytes(value) : parse_count(value);
+  }
+  if (name == "--repeats") options.repeats = parse_count(value, max_repeats);
+  if (name == "--device" && value != "0") {
+    options.device = static_cast<int>(parse_count(value, INT32_MAX));
+  }
+  if (name == "--cache" && normalise(value) != "cold") {
+    if (normalise(value) != "warm") throw UsageError("there is no such state");
+    options.cache = Cache::warm;
+  }
+}
+
+// The shell hands over an unquoted `8191 x 8193` as three arguments.
+inline bool continues_shape(const std::string& so_far, const std::string& next) {
+  return !next.starts_with("--") &&
+         (normalise(so_far).ends_with('x') || normalise(next).starts_with('x'));
+}
+
+}  // namespace detail
+
+inline Options parse_options(const About& about, const std::vector<std::string>& args) {
+  const std::vector<detail::Flag> flags = detail::flags_of(about);
+  Options options;
+  std::set<std::string> seen;
+  for (auto next = args.begin(); next != args.end();) {
+    const std::string arg = *next == "-h" ? "--help" : *next;
+    ++next;
+    const std::string name = arg.substr(0, arg.find('='));
+    const auto flag = std::ranges::find(flags, name, &detail::Flag::name);
+    if (flag == flags.end()) {
+      std::string known;
+      for (const detail::Flag& one : flags) known += " " + one.name;
+      throw UsageError(concat("'", arg, "' is not a flag of this lesson. It takes", known));
+    }
+    std::string value = name == arg ? "" : arg.substr(name.size() + 1);
+    if (name == arg && !flag->value.empty() && next != args.end() && !next->starts_with("--")) {
+      value = *next++;
+    }
+    while (name == "--size" && next != args.end() && detail::continues_shape(value, *next)) {
+      value += " " + *next++;
+    }
+    try {
+      if (!seen.insert(name).second) throw UsageError("the flag is given twice");
+      detail::set(options, about, *flag, value);
+    } catch (const UsageError& cause) {
+      throw UsageError(
+          concat(name, " '", value, "': ", cause.what(), ". It takes ", flag->accepted));
+    }
+  }
+  return options;
+}
+
+inline std::string help_text(const About& about) {
+  std::string text = concat(about.name, ": ", about.question, "\n\n");
+  for (const detail::Flag& flag : detail::flags_of(about)) {
+    text += wrap(flag.meaning + (flag.value.empty() ? "" : ": " + flag.accepted),
+                 concat("  ", std::left, std::setw(18), flag.name + " " + flag.value));
+  }
+  return text + "\n" +
+         wrap(
+             "Exit codes: 0 every result was right; 1 a wrong result, a CUDA error, too little "
+             "memory or a file that could not be written; 2 bad usage; 3 no GPU, and it was "
+             "required.");
+}
+
+}  // namespace stopwatch

@@ -1,0 +1,159 @@
+// Results as JSON and as CSV. docs/result-format.md describes both.
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <iomanip>
+#include <map>
+#include <string_view>
+
+#include "stopwatch/report/table.hpp"
+
+namespace stopwatch {
+namespace detail {
+
+// Names with their encoded values. An empty value does not apply, and JSON leaves it out.
+using Fields = std::vector<std::pair<std::string, std::string>>;
+using Encode = std::string (*)(const std::string&);
+
+inline std::string number(double value) {
+  return std::isfinite(value) ? concat(std::setprecision(9), value) : "";
+}
+inline std::string count(std::uint64_t value) { return value != 0 ? concat(value) : ""; }
+inline std::string boolean(bool value) { return value ? "true" : "false"; }
+
+template <class Items, class ToText>
+std::string join(const Items& items, const std::string& separator, const ToText& encode) {
+  std::string text;
+  for (const auto& item : items) text += separator + encode(item);
+  return text.erase(0, separator.size());
+}
+
+inline std::string json_text(const std::string& text) {
+  return text.empty() ? "" : json_string(text);
+}
+
+inline std::string json_object(Fields fields, const std::string& separator = ", ") {
+  std::erase_if(fields, [](const auto& field) { return field.second.empty(); });
+  return "{" +
+         join(fields, separator,
+              [](const auto& f) { return json_string(f.first) + ": " + f.second; }) +
+         "}";
+}
+
+// A spreadsheet would run text that starts like a formula; an apostrophe keeps it text.
+inline std::string csv_text(const std::string& text) {
+  if (text.empty()) return "";
+  const bool formula = std::string_view("=+-@\t\r").find(text[0]) != std::string_view::npos;
+  return concat(std::quoted(formula ? "'" + text : text, '"', '"'));
+}
+
+// Makes ids unique within a scope: the second "tuned" of a table is "tuned#2".
+using IdCounts = std::map<std::pair<std::string, std::string>, int>;
+inline std::string unique_id(IdCounts& seen, const std::string& scope, const std::string& id) {
+  const int turn = ++seen[{scope, id}];
+  return turn == 1 ? id : concat(id, "#", turn);
+}
+
+inline Fields ids_of(const Table& table, const Row& row, IdCounts& seen, Encode text) {
+  const std::string table_id = id_or_words(table.id, table.title);
+  const std::string id = unique_id(seen, table_id, id_or_words(row.id, row.name));
+  return {{"table_id", text(table_id)}, {"id", text(id)}};
+}
+
+inline Fields fields_of(const Table& table, const Row& row, Encode text) {
+  return {{"table", text(table.title)},
+          {"name", text(row.name)},
+          {"size", text(row.size)},
+          {"cache", text(cache_text(row))},
+          {"samples", count(row.time.samples)},
+          {"median_us", number(row.time.median_us)},
+          {"spread_percent", number(row.time.spread_percent)},
+          {"min_us", number(row.time.min_us)},
+          {"mean_us", number(row.time.mean_us)},
+          {"floor_us", number(row.floor_us)},
+          {"clock_mhz", number(row.clock_mhz)},
+          {"bytes", count(row.work.bytes())},
+          {"gbps", number(row.gbps())},
+          {"operations", count(row.work.operations)},
+          {"gflops", number(row.gflops())},
+          {"correct", row.correct ? boolean(*row.correct) : ""},
+          {"fault", text(row.fault)},
+          {"note", text(row.note)}};
+}
+
+inline std::string json_row(const Table& table, const Row& row, IdCounts& seen) {
+  Fields details;
+  for (const auto& [heading, value] : row.details) details.emplace_back(heading, number(value));
+  Fields fields = fields_of(table, row, json_text);
+  const Fields ids = ids_of(table, row, seen, json_text);
+  fields.insert(fields.begin(), ids.begin(), ids.end());
+  fields.emplace_back("details", details.empty() ? "" : json_object(details));
+  fields.emplace_back("warnings", "[" + join(row.warnings, ", ", json_string) + "]");
+  return json_object(fields);
+}
+
+inline std::string json_claim(const Claim& claim, IdCounts& seen) {
+  return json_object({{"id", json_string(unique_id(seen, "", id_or_words(claim.id, claim.text)))},
+                      {"text", json_string(claim.text)},
+                      {"held", boolean(claim.held)},
+                      {"evidence", json_string(claim.evidence)},
+                      {"reason", claim.held ? "" : json_text(claim.otherwise)}});
+}
+
+inline std::string json_device(const Device& device) {
+  return json_object({{"name", json_string(device.name)},
+                      {"peak_gbps", number(device.peak_gbps)},
+                      {"l2_bytes", count(device.l2_bytes)},
+                      {"multiprocessors", count(device.multiprocessors)}});
+}
+
+}  // namespace detail
+
+inline std::string to_json(const Results& results) {
+  using namespace detail;
+  IdCounts row_ids, claim_ids;
+  std::vector<std::string> rows, claims;
+  for (const Table& table : results.tables) {
+    for (const Row& row : table.rows) rows.push_back(json_row(table, row, row_ids));
+  }
+  for (const Claim& claim : results.claims) claims.push_back(json_claim(claim, claim_ids));
+  const auto list = [](const auto& items, const auto& encode) {
+    return concat(items.empty() ? "[" : "[\n  ", join(items, ",\n  ", encode), "]");
+  };
+  const Fields build = {{"cuda", json_string(results.cuda_version)},
+                        {"debug", boolean(results.debug_build)}};
+  return json_object({{"format", "1"},
+                      {"lesson", json_string(results.lesson)},
+                      {"device", results.device ? json_device(*results.device) : "null"},
+                      {"no_gpu_cause", json_text(results.no_gpu_cause)},
+                      {"build", json_object(build)},
+                      {"rows", list(rows, std::identity{})},
+                      {"claims", list(claims, std::identity{})},
+                      {"skipped", list(results.skipped, json_string)}},
+                     ",\n ") +
+         '\n';
+}
+
+inline std::string to_csv(const Results& results) {
+  using namespace detail;
+  const auto line = [&](const Table& table, const Row& row, IdCounts& ids, auto part) {
+    const auto detail = [](const auto& one) { return one.first + "=" + number(one.second); };
+    Fields fields = fields_of(table, row, csv_text);
+    fields.insert(fields.begin(),
+                  {{"lesson", csv_text(results.lesson)},
+                   {"device", results.device ? csv_text(results.device->name) : ""}});
+    fields.emplace_back("details", csv_text(join(row.details, "; ", detail)));
+    fields.emplace_back("warnings", csv_text(join(row.warnings, " ", std::identity{})));
+    for (const auto& id : ids_of(table, row, ids, csv_text)) fields.push_back(id);
+    return join(fields, ",", std::mem_fn(part)) + '\n';
+  };
+  IdCounts for_header, ids;
+  std::string text = line({}, {}, for_header, &Fields::value_type::first);
+  for (const Table& table : results.tables) {
+    for (const Row& row : table.rows) text += line(table, row, ids, &Fields::value_type::second);
+  }
+  return text;
+}
+
+}  // namespace stopwatch

@@ -1,0 +1,148 @@
+// Lays a table out in 100 columns, with a bar for each row and its warnings as footnotes.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <iomanip>
+#include <set>
+
+#include "stopwatch/report/table.hpp"
+#include "stopwatch/report/terminal.hpp"
+
+namespace stopwatch {
+namespace detail {
+
+struct Column {
+  std::string heading;
+  std::function<std::string(const Row&)> cell;
+  bool is_text = false;
+};
+
+inline std::string cell_text(double value, int decimals, const std::string& unit = "") {
+  return std::isfinite(value) ? fixed(value, decimals) + unit : "";
+}
+
+inline std::string detail_text(double value) {
+  if (value == std::floor(value)) return cell_text(value, 0);
+  return cell_text(value, std::abs(value) < 1 ? 2 : 1);
+}
+
+inline std::vector<Column> columns_of(const Table& table, double peak_gbps) {
+  const auto copy = std::ranges::find(table.rows, "memcpy", &Row::name);
+  const auto share_of = [](double limit_gbps) {
+    return
+        [=](const Row& r) { return r.cache ? cell_text(100 * r.gbps() / limit_gbps, 1, "%") : ""; };
+  };
+  std::vector<Column> columns = {
+      {"", [](const Row& r) { return r.name; }, true},
+      {"size", [](const Row& r) { return r.size; }},
+      {"cache", cache_text},
+      {"time", [](const Row& r) { return r.time.samples > 0 ? time_text(r.time.median_us) : ""; }},
+      {"spread", [](const Row& r) { return cell_text(r.time.spread_percent, 1, "%"); }},
+      {"GB/s", [](const Row& r) { return cell_text(r.gbps(), r.gbps() < 100 ? 1 : 0); }},
+      {"GFLOP/s", [](const Row& r) { return cell_text(r.gflops(), r.gflops() < 100 ? 1 : 0); }},
+      {"memcpy", share_of(copy == table.rows.end() ? no_figure : copy->gbps())},
+      {"peak", share_of(peak_gbps)}};
+  for (const Row& row : table.rows) {
+    for (const auto& detail : row.details) {
+      const std::string heading = detail.first;
+      if (std::ranges::count(columns, heading, &Column::heading) != 0) continue;
+      columns.push_back({heading, [=](const Row& r) -> std::string {
+                           for (const auto& [key, v] : r.details) {
+                             if (key == heading) return detail_text(v);
+                           }
+                           return "";
+                         }});
+    }
+  }
+  columns.push_back({"", [](const Row& r) { return r.correct == false ? "WRONG" : r.note; }, true});
+  return columns;
+}
+
+// The heading's line and one for each row. What every row shares goes to `shared` instead.
+inline std::vector<std::string> align(const Table& table, double peak_gbps, std::string& shared) {
+  std::vector<std::string> lines(table.rows.size() + 1);
+  for (const Column& column : columns_of(table, peak_gbps)) {
+    std::vector<std::string> cells = {column.heading};
+    for (const Row& row : table.rows) cells.push_back(column.cell(row));
+    std::set<std::string> distinct(cells.begin() + 1, cells.end());
+    distinct.erase("");
+    if (distinct.size() == 1 && (column.heading == "size" || column.heading == "cache")) {
+      shared += concat(", ", column.heading, " ", *distinct.begin());
+    } else if (!distinct.empty()) {
+      const auto width = static_cast<int>(std::ranges::max(cells, {}, &std::string::size).size());
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        lines[i] +=
+            concat("  ", column.is_text ? std::left : std::right, std::setw(width), cells[i]);
+      }
+    }
+  }
+  return lines;
+}
+
+// The row's footnote marks, such as " [1,3]". Rows with the same warning share its number.
+inline std::string marks_of(const Row& row, std::vector<std::string>& footnotes) {
+  std::vector<std::string> own = row.warnings;
+  if (!row.fault.empty()) own.push_back("Wrong output, so no figure: " + row.fault);
+  std::string marks;
+  for (const std::string& note : own) {
+    if (std::ranges::count(footnotes, note) == 0) footnotes.push_back(note);
+    const auto number = std::ranges::find(footnotes, note) - footnotes.begin() + 1;
+    marks += concat(marks.empty() ? " [" : ",", number);
+  }
+  return marks.empty() ? "" : marks + "]";
+}
+
+}  // namespace detail
+
+inline std::string table_text(const Table& table, double peak_gbps, const Palette& colour = {}) {
+  std::string shared;
+  std::vector<std::string> lines = detail::align(table, peak_gbps, shared);
+  std::vector<std::string> footnotes;
+  std::vector<std::string> marks;
+  double floor_us = no_figure;
+  double top_gbps = no_figure;
+  double top_us = no_figure;
+  std::size_t used = 0;
+  for (const Row& row : table.rows) {
+    marks.push_back(detail::marks_of(row, footnotes));
+    used = std::max(used, lines[0].size() + 2 + marks.back().size());
+    floor_us = std::fmin(floor_us, row.floor_us);
+    top_gbps = std::fmax(top_gbps, row.gbps());
+    top_us = std::fmax(top_us, row.time.median_us);
+  }
+  if (floor_us > 0) shared += ", event floor " + time_text(floor_us);
+
+  // A bar shows the rate where the table has rates, and otherwise the time.
+  const auto room =
+      static_cast<double>(std::min<std::size_t>(line_width - std::min(used, line_width), 30));
+  if (top_us > 0 && room >= 6) lines[0] += top_gbps > 0 ? "  (rate)" : "  (time)";
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    const Row& row = table.rows[i];
+    const double share = top_gbps > 0 ? row.gbps() / top_gbps : row.time.median_us / top_us;
+    const std::string bar(share > 0 ? std::lround(share * room) : 0, '#');
+    lines[i + 1] += concat("  ", bar.empty() ? "" : colour.bar + bar + colour.plain, marks[i]);
+  }
+
+  std::string text = colour.bold +
+                     wrap(table.title + (shared.empty() ? "" : " (" + shared.substr(2) + ")")) +
+                     colour.plain;
+  for (std::string& line : lines) {
+    if (!line.erase(line.find_last_not_of(' ') + 1).empty()) text += line + '\n';
+  }
+  for (std::size_t i = 0; i < footnotes.size(); ++i) {
+    text += wrap(footnotes[i], concat("  [", i + 1, "] "));
+  }
+  return text;
+}
+
+inline std::string claim_text(const Claim& claim, const Palette& colour = {}) {
+  const std::string verdict = claim.held ? "  held      " : "  NOT HELD  ";
+  const std::string indent(verdict.size(), ' ');
+  return concat(claim.held ? colour.good : colour.bad, wrap(claim.text, verdict), colour.plain,
+                wrap(claim.evidence, indent),
+                claim.held ? "" : wrap("Likely reason: " + claim.otherwise, indent));
+}
+
+}  // namespace stopwatch

@@ -1,0 +1,35 @@
+// Prints the tables and claims of one run, and keeps them for the result files.
+#pragma once
+
+#include "stopwatch/report/table.hpp"
+#include "stopwatch/report/terminal.hpp"
+#include "stopwatch/timing/measure.cuh"
+
+namespace stopwatch {
+
+class RunReport {
+ public:
+  // `descriptor` is 1 to print to standard output, or 2 for standard error.
+  explicit RunReport(Results start, Settings settings = {}, int descriptor = 1);
+
+  [[nodiscard]] const Results& results() const { return results_; }
+  [[nodiscard]] Settings settings() const { return settings_; }  // For this run's measurements.
+  [[nodiscard]] bool has_gpu() const { return results_.device.has_value(); }
+  [[nodiscard]] const Device& device() const;
+
+  void print(const std::string& lines) const;
+  void say(const std::string& paragraph) const { print(wrap(paragraph)); }
+  void show(const Table& table);
+  void record(const Table& table) { results_.tables.push_back(table); }  // In the files alone.
+  void claim(const Claim& claim) { results_.claims.push_back(claim); }
+
+ protected:
+  Results results_;
+  Palette colour_;
+
+ private:
+  Settings settings_;
+  int descriptor_;
+};
+
+}  // namespace stopwatch

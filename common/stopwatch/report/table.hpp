@@ -1,0 +1,68 @@
+// What a run found: tables of rows, and claims.
+#pragma once
+
+#include <utility>
+
+#include "stopwatch/core/text.hpp"
+#include "stopwatch/timing/measurement.hpp"
+
+namespace stopwatch {
+
+struct Row : Measurement {
+  std::string name{};
+  std::string size{};
+  std::string note{};
+  std::vector<std::pair<std::string, double>> details{};  // A lesson's own columns.
+  std::string id{};  // What tools match it by. Empty: made from the name.
+
+  Row& with(const std::string& heading, double value);
+};
+
+struct Claim {
+  std::string text{};
+  bool held = false;
+  std::string evidence{};
+  std::string otherwise{};  // The likely reason, shown if it did not hold.
+  std::string id{};         // What tools match it by. Empty: made from the text.
+};
+
+struct Table {
+  std::string title{};
+  std::string size{};  // Given to each row that is added.
+  std::vector<Row> rows{};
+  std::string id{};  // What tools match it by. Empty: made from the title.
+
+  // The row that comes back is valid until the next is added.
+  Row& add(const std::string& name, const Measurement& measurement = {});
+  Row& add(const std::string& name, const Summary& time, const Work& work = {});
+
+  const Row& operator[](const std::string& name) const;
+  [[nodiscard]] double us(const std::string& name) const { return (*this)[name].time.median_us; }
+  // How many times as fast `name` is as `other`. NaN, which fails every claim, if one was wrong.
+  [[nodiscard]] double speedup(const std::string& name, const std::string& other) const;
+  // The same in words, as evidence for a claim.
+  [[nodiscard]] std::string versus(const std::string& name, const std::string& other) const;
+  // The claim that `name` has at least `percent` of the speed of `other`.
+  [[nodiscard]] Claim goal(const std::string& name, double percent, const std::string& other) const;
+};
+
+struct Results {
+  std::string lesson{};
+  std::optional<Device> device{};
+  std::string no_gpu_cause{};
+  std::string cuda_version{};
+  bool debug_build = false;
+  std::vector<Table> tables{};
+  std::vector<Claim> claims{};
+  std::vector<std::string> skipped{};
+};
+
+// `id`, or else `words` in lower case with hyphens: "Blocks of 32" becomes "blocks-of-32".
+std::string id_or_words(const std::string& id, const std::string& words);
+
+inline std::string cache_text(const Row& row) {
+  if (!row.cache) return "";
+  return row.cache == Cache::cold ? "cold" : "warm";
+}
+
+}  // namespace stopwatch

@@ -1,0 +1,67 @@
+#include "stopwatch/core/probes.cuh"
+#include "stopwatch/study/limits.cuh"
+
+namespace stopwatch {
+namespace {
+
+constexpr int chains = 8, steps = 1024;
+
+Work work_of(std::size_t threads) { return {.operations = threads * chains * steps * 2}; }
+
+// The chains do not wait for one another. The store keeps the compiler from dropping them.
+template <class T>
+__global__ void multiply_add(T plus, T* sums) {
+  T x[chains];
+  for (int k = 0; k < chains; ++k) x[k] = plus * static_cast<T>(threadIdx.x + k) / 64;
+#pragma unroll 32
+  for (int step = 0; step < steps; ++step) {
+    for (T& one : x) one = one * one + plus;
+  }
+  T sum = 0;
+  for (const T one : x) sum += one;
+  sums[blockIdx.x * blockDim.x + threadIdx.x] = sum;
+}
+
+template <class T>
+Measurement measure_multiply_adds(T plus, const Settings& settings) {
+  constexpr unsigned threads = 256;
+  const unsigned blocks = 48 * device_attribute(cudaDevAttrMultiProcessorCount);
+  const DeviceArray<T> sums(std::size_t{blocks} * threads);
+  return measure([&] { multiply_add<<<blocks, threads, 0, settings.stream>>>(plus, sums.data()); },
+                 work_of(sums.size()), settings);
+}
+
+}  // namespace
+
+Measurement measure_launches(int count, const Settings& settings) {
+  const Launch launch = [&] {
+    for (int k = 0; k < count; ++k) empty_kernel<<<1, 1, 0, settings.stream>>>();
+  };
+  return measure(launch, {}, settings);
+}
+
+Measurement measure_arithmetic(Arithmetic kind, const Settings& settings) {
+  if (kind == Arithmetic::int32) return measure_multiply_adds(12'345U, settings);
+  if (kind == Arithmetic::fp64) return measure_multiply_adds(0.1, settings);
+  return measure_multiply_adds(0.1F, settings);
+}
+
+// A copy that is too large for the GPU is scaled up from a smaller one.
+WorkLimits::WorkLimits(const Work& work, Arithmetic kind, const Settings& settings)
+    : work_(work), settings_(settings) {
+  const std::uint64_t bytes = std::min<std::uint64_t>(work.bytes(), free_device_bytes() / 2);
+  if (bytes > 0) copy_ = measure_memcpy(bytes, settings);
+  if (work.operations > 0) roof_ = measure_arithmetic(kind, settings);
+}
+
+Limits WorkLimits::limits(int launches, cudaStream_t stream) const {
+  Settings on_stream = settings_;
+  on_stream.stream = stream;
+  const Measurement empty = measure_launches(launches, on_stream);
+  return {.floor_us = empty.floor_us,
+          .launch_us = empty.time.median_us,
+          .memory_us = static_cast<double>(work_.bytes()) / copy_.gbps() / 1e3,
+          .arithmetic_us = time_at_rate_us(work_.operations, roof_)};
+}
+
+}  // namespace stopwatch

@@ -1,0 +1,39 @@
+#include "stopwatch/study/verdict.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stopwatch/core/text.hpp"
+
+namespace stopwatch {
+
+Verdict verdict_for(double us, const Limits& limits) {
+  const double work_us = std::fmax(limits.memory_us, limits.arithmetic_us);
+  const double share = std::fmax(limits.launch_us, work_us) / us;
+  if (!(share > 0)) return {};
+
+  const bool by_launch = std::isnan(work_us) || work_us - limits.floor_us <= limits.launch_us;
+  const char* by_work = work_us == limits.memory_us ? "memory" : "arithmetic";
+  const std::string limit = by_launch ? "launch" : by_work;
+  // A kernel that only reads, or only writes, can beat a copy by a little. Launches vary with the
+  // host.
+  if (share > (by_launch ? 2 : 1.25)) {
+    return {limit, share, false, "above the " + limit + " limit"};
+  }
+  if (share >= (by_launch ? 0.5 : 0.8)) return {limit, share, true, "bound by " + limit};
+  return {limit, share, true, concat(three_digits(1 / share), "x below the ", limit, " limit")};
+}
+
+Gap gap_between(const Rounds& a, const Rounds& b) {
+  const auto noise_us = [](const Rounds& rounds) {
+    const auto middle_half = [](const Summary& s) { return s.median_us * s.spread_percent / 100; };
+    return (middle_half(rounds[0]) + middle_half(rounds[1])) / 2 +
+           std::abs(rounds[0].median_us - rounds[1].median_us);
+  };
+  const double least_us = std::max(0.5, 0.01 * std::max(a[0].median_us, b[0].median_us));
+  const double seen_us = noise_us(a) + noise_us(b);
+  return {.us = std::abs(a[0].median_us - b[0].median_us),
+          .noise_us = std::isnan(seen_us) ? no_figure : std::max(seen_us, least_us)};
+}
+
+}  // namespace stopwatch

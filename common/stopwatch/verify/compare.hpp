@@ -1,0 +1,101 @@
+// When a value of any type counts as right, and what to say when it does not.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstring>
+#include <iomanip>
+#include <stdexcept>
+
+#include "stopwatch/core/text.hpp"
+
+namespace stopwatch {
+namespace detail {
+
+// Built-in numbers, and types such as __half that turn into a float.
+template <class T>
+concept Number = requires(const T& value) { static_cast<float>(value); };
+
+template <Number T>
+auto widened(const T& value) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return +value;
+  } else {
+    return static_cast<std::conditional_t<(sizeof(T) > sizeof(float)), double, float>>(value);
+  }
+}
+
+template <class T>
+bool same_bytes(const T& a, const T& b) {
+  return std::memcmp(static_cast<const void*>(&a), static_cast<const void*>(&b), sizeof(T)) == 0;
+}
+
+template <class T>
+std::string value_text(const T& value) {
+  if constexpr (Number<T>) {
+    if (std::isnan(static_cast<double>(widened(value)))) return "nan";  // Whatever its sign.
+    return concat(std::setprecision(sizeof(T) > sizeof(float) ? 17 : 9), widened(value));
+  } else if constexpr (requires(std::ostream& out) { out << value; }) {
+    return concat(value);
+  } else {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(&value);
+    std::string text = "the bytes";
+    for (std::size_t i = 0; i < sizeof(T); ++i) {
+      text += concat(' ', std::hex, std::setfill('0'), std::setw(2), +bytes[i]);
+    }
+    return text;
+  }
+}
+
+}  // namespace detail
+
+// A number is right within absolute + relative x |expected|, and NaN never is. Any other type must
+// be equal: by its own ==, or else byte for byte.
+struct Tolerance {
+  double relative = 0;
+  double absolute = 0;
+
+  template <class T>
+  bool operator()(const T& found, const T& expected) const {
+    const bool exact = relative == 0 && absolute == 0;
+    if constexpr (detail::Number<T>) {
+      if (detail::widened(found) == detail::widened(expected)) return true;
+      const auto right = static_cast<double>(detail::widened(expected));
+      const double error = std::abs(static_cast<double>(detail::widened(found)) - right);
+      return !exact && std::isfinite(error) && error <= absolute + relative * std::abs(right);
+    } else if (!exact) {
+      throw std::invalid_argument(
+          "a Tolerance is for numbers: give this output a function (found, expected)");
+    } else if constexpr (std::equality_comparable<T>) {
+      return found == expected;
+    } else {
+      return detail::same_bytes(found, expected);
+    }
+  }
+};
+
+// Outputs are filled with this before they are verified. In a float it is NaN.
+inline constexpr unsigned char poison_byte = 0xFF;
+
+template <class T>
+T made_of(unsigned char byte) {
+  T value;
+  std::memset(static_cast<void*>(&value), byte, sizeof(T));
+  return value;
+}
+
+// `cols` is the output's, if it is a matrix. `before` is what the element held before the work.
+template <class T, class Right>
+std::string mismatch_text(std::size_t index, const T& found, const Right& expected,
+                          std::size_t cols = 0, const T& before = made_of<T>(poison_byte)) {
+  const bool may_be_padding = !detail::Number<T> && !std::equality_comparable<T> &&
+                              !std::has_unique_object_representations_v<T>;
+  return concat(cols == 0 ? concat("element ", index)
+                          : concat("row ", index / cols, ", column ", index % cols),
+                " is ", detail::value_text(found), " and should be ", detail::value_text(expected),
+                detail::same_bytes(found, before) ? ": it was never written"
+                : may_be_padding                  ? " (a struct with padding needs an ==)"
+                                                  : "");
+}
+
+}  // namespace stopwatch

@@ -1,0 +1,108 @@
+// Makes inputs and verifies outputs on the GPU. Both are given as functions of the index, so no
+// second copy is needed, and a gigabyte takes milliseconds.
+#pragma once
+
+#include "stopwatch/core/owners.cuh"
+#include "stopwatch/verify/check.hpp"
+#include "stopwatch/verify/compare.hpp"
+
+namespace stopwatch {
+
+// Element i of a seeded random sequence: any value of an integer type, or a float in [-1, 1).
+template <class T>
+struct Random {
+  std::uint64_t seed = 1;
+  __host__ __device__ T operator()(std::size_t i) const {
+    constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;  // 2^64 over the golden ratio.
+    std::uint64_t bits = i + (seed << 41) + 1;
+    for (int round = 0; round < 3; ++round) bits = (bits ^ (bits >> 31)) * golden;
+    if constexpr (std::is_same_v<T, double>) {
+      return static_cast<T>(bits >> 11) / 0x1p52 - 1;
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return static_cast<T>(bits >> 40) / (1 << 23) - 1;
+    } else {
+      return static_cast<T>(bits >> (64 - 8 * sizeof(T)));
+    }
+  }
+};
+
+template <class T>
+std::vector<T> random_values(std::size_t count, std::uint64_t seed) {
+  require_host_memory(count * sizeof(T));
+  std::vector<T> values(count);
+  for (std::size_t i = 0; i < count; ++i) values[i] = Random<T>{seed}(i);
+  return values;
+}
+
+namespace detail {
+
+inline constexpr unsigned sweep_blocks = 2048;
+inline constexpr unsigned sweep_threads = 256;
+inline constexpr std::size_t sweep_stride = std::size_t{sweep_blocks} * sweep_threads;
+
+template <class T, class Values>
+__global__ void write_values(T* data, std::size_t n, Values values) {
+  for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += sweep_stride) {
+    data[i] = values(i);
+  }
+}
+
+template <class T, class Values>
+__global__ void find_wrong(const T* data, std::size_t n, Values values, unsigned long long* first) {
+  for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += sweep_stride) {
+    if (data[i] == values(i)) continue;  // Never true of NaN.
+    atomicMin(first, i);
+    return;
+  }
+}
+
+}  // namespace detail
+
+template <class T, class Values>
+void fill(std::span<T> device_data, Values values) {
+  detail::write_values<<<detail::sweep_blocks, detail::sweep_threads>>>(device_data.data(),
+                                                                        device_data.size(), values);
+  finish_launches();
+}
+
+// Poisons `output` (on the GPU), so that no earlier result can pass, and after the launch
+// compares each element exactly with expected(i). A matrix gives its `cols`.
+template <class T, class Values>
+Check matches(std::span<T> output, Values expected, std::size_t cols = 0) {
+  return [=](const Launch& launch) -> std::string {
+    const DeviceArray<unsigned long long> first(std::vector<unsigned long long>{output.size()});
+    STOPWATCH_CHECK(cudaMemset(output.data(), poison_byte, output.size_bytes()));
+    finish_launches();
+    launch();
+    finish_launches();
+    detail::find_wrong<<<detail::sweep_blocks, detail::sweep_threads>>>(
+        output.data(), output.size(), expected, first.data());
+    finish_launches();
+    const std::size_t index = first.to_host()[0];
+    if (index == output.size()) return "";
+    T found{};
+    STOPWATCH_CHECK(cudaMemcpy(&found, output.data() + index, sizeof(T), cudaMemcpyDeviceToHost));
+    return mismatch_text<T, T>(index, found, expected(index), cols);
+  };
+}
+
+// The same for output in host memory.
+template <class T, class Values>
+Check matches_on_host(std::span<T> output, Values expected) {
+  return [=](const Launch& run) -> std::string {
+    std::memset(output.data(), poison_byte, output.size_bytes());
+    run();
+    for (std::size_t i = 0; i < output.size(); ++i) {
+      if (output[i] != expected(i)) return mismatch_text<T, T>(i, output[i], expected(i));
+    }
+    return "";
+  };
+}
+
+// For code that is timed by hand, and so not verified by measure(). Throws if it is wrong.
+inline void require_right(const std::string& name, const Check& check, const Launch& launch) {
+  const std::string fault = check(launch);
+  if (!fault.empty()) throw std::runtime_error(name + " is wrong: " + fault);
+}
+
+}  // namespace stopwatch

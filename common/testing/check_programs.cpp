@@ -1,0 +1,102 @@
+// Runs a lesson's program or example as a reader would, with or without a GPU. The environment
+// variable STOPWATCH_PROGRAM names it.
+#include <regex>
+
+#include "runners/process.hpp"
+#include "scratch.hpp"
+#include "skipping.hpp"
+
+namespace {
+
+namespace fs = std::filesystem;
+using runners::Command, runners::contains, testing::text_of;
+
+std::ptrdiff_t count(const std::string& text, const std::string& pattern) {
+  const std::regex expression(pattern);
+  return std::distance(std::sregex_iterator(text.begin(), text.end(), expression), {});
+}
+
+struct Program : testing::ScratchFolder {
+  Program() {
+    const char* given = std::getenv("STOPWATCH_PROGRAM");
+    REQUIRE(given != nullptr);
+    path = given;
+    name = path.stem().string();
+  }
+
+  void run(int expected_code, Command arguments) {
+    arguments.insert(arguments.begin(), path.string());
+    const runners::Outcome outcome = runners::run(arguments, false, "errors.txt");
+    out = outcome.output;
+    err = text_of("errors.txt");
+    REQUIRE_MESSAGE(outcome.code == expected_code, arguments.back(), "\n", out, err);
+  }
+
+  // It must fail with one line that matches `pattern`, and leave the earlier result file alone.
+  void refuses(int code, const std::string& pattern, Command arguments) {
+    const std::string before = text_of("kept.csv");
+    arguments.insert(arguments.begin(), {"--csv", "kept.csv"});
+    run(code, arguments);
+    CHECK_MESSAGE(std::regex_match(err, std::regex(name + ": .*" + pattern + ".*\n")), err);
+    CHECK(text_of("kept.csv") == before);
+  }
+
+  void check_sizes(bool holds_data) {
+    if (!contains(out, "--size")) return refuses(2, "'--size' is not a flag", {"--size", "10"});
+    const std::string beyond_memory = contains(out, "ROWSxCOLS") ? "2^20x2^20" : "2^40";
+    for (const std::string size : {"0", "-5", "ten", "1e30", "18446744073709551617"}) {
+      refuses(2, "--size '" + size + "'.*2\\^40", {"--size", size});
+    }
+    if (holds_data) refuses(1, "too little [A-Za-z]+ memory", {"--size", beyond_memory});
+    run(0, {"--size", "1", "--repeats", "1"});
+  }
+
+  fs::path path;
+  std::string name, out, err;
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Program, "the program runs, saves its results and refuses bad input") {
+  run(0, {"--json", "-", "--csv", "kept.csv"});
+  const std::string json = out;
+  CHECK_MESSAGE(count(err, "[^\n]{101}") == 0, "A line is over 100 columns:\n", err);
+  CHECK(json.starts_with("{\"format\": 1,\n \"lesson\": \"" + name + "\",\n"));
+  CHECK(json.ends_with("]}\n"));
+  const std::ptrdiff_t rows = count(json, R"(\n  \{"table_id": )");
+  CHECK(rows > 0);
+  CHECK(count(text_of("kept.csv"), "\n\"" + name + "\",") == rows);
+
+  const bool has_gpu = !contains(json, "\"device\": null");
+  CHECK(contains(json, "\"skipped\": []") == has_gpu);
+  if (has_gpu) {
+    CHECK(contains(err, "\nClaims\n"));
+  } else {
+    CHECK(contains(err, "No usable GPU: "));
+    CHECK(contains(err, "lessons/" + name + "/README.md"));
+    refuses(3, "no usable GPU", {"--require-gpu"});
+  }
+
+  refuses(2, "'--sise' is not a flag", {"--sise", "10"});
+  refuses(2, "--repeats '0': it is zero", {"--repeats", "0"});
+  refuses(2, "--device '999': there is no such GPU", {"--device", "999"});
+  refuses(1, "cannot write 'missing/out.json'", {"--json", "missing/out.json"});
+
+  run(0, {"--help"});
+  CHECK(count(out, "--repeats N.*1 to 100000") == 1);
+  check_sizes(has_gpu || contains(json, "\"correct\""));
+}
+
+TEST_CASE_FIXTURE(Program, "the example runs, and its result is right") {
+  if (!testing::can_run()) return;
+  run(0, {});
+  CHECK(out.starts_with("GPU: "));
+  CHECK_MESSAGE(count(out, R"(\b(nan|inf)\b)") == 0, out);
+}
+
+TEST_CASE_FIXTURE(Program, "without a GPU the example names its page") {
+  run(0, {});  // CTest hides any GPU from this case.
+  const std::string page = "lessons/" + name.substr(name.find('-') + 1) + "-[a-z-]+/README.md";
+  CHECK_MESSAGE(std::regex_match(out + err, std::regex("No usable GPU.* " + page + "\n")), out,
+                err);
+}

@@ -1,0 +1,12 @@
+// The grader, with only the layers of the library that it needs. This builds in half the time of
+// the whole library, and a reader waits for it before the first verdict.
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "grader.cu"
+#include "stopwatch/core/access.cpp"
+#include "stopwatch/core/device.cpp"
+#include "stopwatch/core/host.cpp"
+#include "stopwatch/core/text.cpp"
+#include "stopwatch/timing/measure.cu"
+#include "stopwatch/timing/measurement.cpp"
+#include "stopwatch/timing/statistics.cpp"
+// NOLINTEND(bugprone-suspicious-include)

@@ -1,0 +1,142 @@
+// The CUDA that the emulator imitates. Each case also runs on the GPU, so the two must agree.
+#include <numeric>
+
+#include "testing/testing.cuh"
+
+using namespace stopwatch;
+
+namespace {
+
+__device__ unsigned my_rank() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+__global__ void number_threads(unsigned* out) {
+  const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  const unsigned i = block * blockDim.x * blockDim.y * blockDim.z + my_rank();
+  out[i] = i;
+}
+
+// Each turn hands every value to the next thread.
+template <class T, int Turns>
+__global__ void rotate(T* values) {
+  extern __shared__ __align__(16) unsigned char room[];
+  T* ring = reinterpret_cast<T*>(room);
+  T mine = values[threadIdx.x];
+  for (int turn = 0; turn < Turns; ++turn) {
+    ring[(threadIdx.x + 1) % blockDim.x] = mine;
+    __syncthreads();
+    mine = ring[threadIdx.x];
+    __syncthreads();
+  }
+  values[threadIdx.x] = mine;
+}
+
+__constant__ float scale;
+extern __shared__ float staged[];
+
+__global__ void scale_sizes(float* values) {
+  static __shared__ float factor;
+  factor = scale;
+  staged[0] = abs(values[0]);
+  values[0] = isnan(staged[0]) ? 0 : factor * staged[0];
+}
+
+__global__ void add_one(int* value) { *value += 1; }
+__global__ void add_ten(int* value) { *value += 10; }
+
+// Every thread reads what the first wrote, and does not wait for it.
+__global__ void broadcast_without_barrier(unsigned* out) {
+  __shared__ unsigned value;
+  if (threadIdx.x == 0) value = blockIdx.x + 1;
+  out[blockIdx.x * blockDim.x + threadIdx.x] = value;
+}
+
+}  // namespace
+
+TEST_CASE("every thread of a grid of three dimensions runs once") {
+  RUNS_KERNELS();
+  std::vector<unsigned> expected(2 * 3 * 4 * 5 * 6 * 7);
+  std::iota(expected.begin(), expected.end(), 0);
+  const GuardedOutput<unsigned> out(expected.size());
+  number_threads<<<dim3(2, 3, 4), dim3(5, 6, 7)>>>(out.data());
+  CHECK(out.fault(expected) == "");
+}
+
+TEST_CASE("barriers hold in a loop, around shared memory that the launch sizes") {
+  RUNS_KERNELS();
+  std::vector<int> values = random_values<int>(1024, 1);
+  const DeviceArray<int> on_device(values);
+  int launches = 0;
+  // clang-format off
+  if (launches < 1 && values.size() > 1) rotate<std::common_type_t<int>, 5>
+      <<< ++launches, static_cast<unsigned>(values.size() * 2 >> 1), (&on_device)->bytes() >>> (on_device.data());
+  // clang-format on
+  std::rotate(values.begin(), values.end() - 5, values.end());
+  CHECK(on_device.to_host() == values);
+  CHECK(launches == 1);
+}
+
+TEST_CASE("any expression can name the kernel of a launch, and is evaluated once") {
+  RUNS_KERNELS();
+  using Kernel = void (*)(int*);
+  const DeviceArray<int> total(std::vector{0});
+  const Kernel kernels[] = {add_one, add_ten};
+  const std::pair<int, Kernel> pair{0, add_one};
+  const auto* pointer = &pair;
+  const auto pick = [&](int k) { return kernels[k]; };
+  int next = 0;
+  kernels[next++]<<<1, 1>>>(total.data());
+  if (next == 1) (*kernels[next])<<<1, 1>>>(total.data());
+  pair.second<<<1, 1>>>(total.data());
+  pointer->second<<<1, 1>>>(total.data());
+  pick(1)<<<1, 1>>>(total.data());
+  kernels[next++]<<<1, 1>>>(total.data());
+  CHECK(total.to_host()[0] == 33);
+  CHECK(next == 2);
+}
+
+TEST_CASE("constants, math with no std::, and a wait by polling all work") {
+  RUNS_KERNELS();
+  const DeviceArray<float> values(std::vector{-0.75F});
+  const float two = 2;
+  CUDA_CHECK(cudaMemcpyToSymbol(scale, &two, sizeof two));
+  scale_sizes<<<1, 1, sizeof(float)>>>(values.data());
+  while (cudaStreamQuery(nullptr) == cudaErrorNotReady) {
+  }
+  CHECK(values.to_host()[0] == 1.5F);
+}
+
+TEST_CASE("launches beyond CUDA's limits are refused, and those at them are not (no sanitizer)") {
+  RUNS_KERNELS();
+  const auto starts = [](dim3 grid, dim3 block, std::size_t shared_bytes = 0) {
+    empty_kernel<<<grid, block, shared_bytes>>>();
+    return cudaGetLastError() == cudaSuccess;
+  };
+  CHECK((starts(1, 1024) && starts(1, dim3(1, 1, 64)) && starts(1, 1, 48 << 10)));
+  CHECK((starts(dim3(1, 65'535), 1) && starts(dim3(1, 1, 65'535), 1)));
+  for (const dim3 grid : {dim3(0), dim3(1U << 31), dim3(1, 65'536), dim3(1, 1, 65'536)})
+    CHECK_FALSE(starts(grid, 1));
+  for (const dim3 block : {dim3(0), dim3(1025), dim3(32, 33), dim3(1, 1, 65)})
+    CHECK_FALSE(starts(1, block));
+  CHECK_FALSE(starts(1, 1, (48 << 10) + 1));
+}
+
+TEST_CASE("only a GPU gives a time") {
+  RUNS_KERNELS();
+  const Event start, stop;
+  CUDA_CHECK(cudaEventRecord(start));
+  empty_kernel<<<1, 1>>>();
+  CUDA_CHECK(cudaEventRecord(stop));
+  CHECK(std::isnan(elapsed_us(start, stop)) == on_emulator);
+  CHECK(std::isnan(measure([] { empty_kernel<<<1, 1>>>(); }, {}, {.repeats = 1}).time.median_us) ==
+        on_emulator);
+}
+
+TEST_CASE("the emulator shows a race that one order of threads would hide (no sanitizer)") {
+  RUNS_KERNELS();
+  const GuardedOutput<unsigned> out(4);
+  broadcast_without_barrier<<<2, 2>>>(out.data());
+  CHECK(out.guard_fault() == "");
+  if (on_emulator) CHECK(out.fault({1, 1, 2, 2}) != "");  // One warp of a GPU may well be right.
+}

@@ -1,0 +1,104 @@
+// The programs behind exercise-NN, progress and check. Shell scripts stand in for CMake, CTest and
+// the graders, each with one outcome.
+#include "runners/process.hpp"
+#include "testing/scratch.hpp"
+#include "testing/skipping.hpp"
+
+namespace {
+
+namespace fs = std::filesystem;
+using doctest::Contains;
+
+void script(const fs::path& path, const std::string& code) {
+  fs::create_directories(fs::absolute(path).parent_path());
+  std::ofstream(path) << "#!/bin/sh\n" << code << '\n';
+  fs::permissions(path, fs::perms::owner_all);
+}
+
+// A target builds if its program is there.
+struct Graders : testing::ScratchFolder {
+  Graders() {
+    script("my 'cmake'",
+           R"(for target; do :; done; test -e "exercises/$target" -o -e "host/$target")");
+    script("exercises/grade-1", "echo Verdict: passed");
+    script("exercises/grade-2", "echo Hint: think; echo Verdict: too slow; exit 1");
+    script("exercises/grade-4", "exit 0");  // As if the reader's code had called exit(0).
+    for (const std::string number : {"5", "6", "7", "9"}) {
+      script("exercises/grade-" + number, "echo Verdict: no usable GPU; exit 3");
+    }
+    script("host/grade-5-on-host", "echo Verdict: right so far; exit 77");
+    script("host/grade-6-on-host", "echo Stopped at n = 5; exit 1");
+    script("exercises/grade-8", "echo Verdict: passed");
+    script("host/grade-8-on-host", "echo Stopped: heap-buffer-overflow; exit 1");
+    script("host/grade-9-on-host", "echo Stopped: it is in divergent code; exit 1");
+  }
+
+  static runners::Outcome run(const std::string& runner, runners::Command arguments) {
+    arguments.insert(arguments.begin(),
+                     {TOOLS_FOLDER "/" + runner, "./my 'cmake'", "Release", "cuda"});
+    return runners::run(arguments);
+  }
+
+  static void expect(const std::string& lesson, int code, const std::string& detail,
+                     const std::string& verdict) {
+    const runners::Outcome outcome = run("run-exercises", {"grade", lesson});
+    INFO(outcome.output);
+    CHECK(outcome.code == code);
+    CHECK(outcome.output.c_str() == Contains(detail.c_str()));
+    const std::size_t last_line = outcome.output.rfind('\n', outcome.output.size() - 2) + 1;
+    CHECK(outcome.output.substr(last_line).starts_with("Verdict: " + verdict));
+  }
+};
+
+}  // namespace
+
+TEST_CASE("exercise-NN ends on its verdict, and fails only for a wrong or slow answer") {
+  NEEDS_LINUX();
+  const Graders graders;
+  Graders::expect("1-a", 0, "Building", "passed");
+  Graders::expect("2-b", 1, "Hint: think\nEdit lessons/2-b/exercise/exercise.cu", "too slow");
+  Graders::expect("3-c", 1, "Edit", "does not compile");
+  Graders::expect("4-d", 1, "Edit", "wrong: it ended early");
+  Graders::expect("5-e", 0, "There is no usable GPU", "right so far");
+  Graders::expect("6-f", 1, "Stopped at n = 5", "wrong: a sanitizer");
+  Graders::expect("7-g", 0, "There is no usable GPU", "not judged");
+  Graders::expect("8-h", 1, "Hint: That thread went outside", "wrong: a sanitizer");
+  Graders::expect("9-i", 1, "Stopped", "wrong: a barrier in divergent code");
+}
+
+TEST_CASE("progress lists every verdict, and never fails") {
+  NEEDS_LINUX();
+  const Graders graders;
+  const auto [code, output] =
+      Graders::run("run-exercises", {"list", "1-a", "2-b", "3-c", "5-e", "7-g"});
+  CHECK(code == 0);
+  for (const char* part : {"passed\n  2-b", "too slow\n  3-c", "does not compile\n  5-e",
+                           "right so far\n  7-g", "not judged", "\n1 of 5 passed, and 1 right"}) {
+    CHECK(output.c_str() == Contains(part));
+  }
+}
+
+TEST_CASE("check counts each outcome, and says what it left out and why") {
+  NEEDS_LINUX();
+  const Graders graders;
+  script("host/08-fine", "");
+  script("ctest", R"(echo "$@"; cat >checks.xml <<END
+<testcase name="a" status="run">
+<testcase name="b, on the emulator" status="run">
+<system-out>On the CPU emulator: one,
+  and two.
+Not this.
+<testcase name="c" status="notrun">
+<system-out>Skipped: checks that need a GPU.
+<testcase name="d" status="fail">
+END
+exit 8)");
+  const auto [code, output] =
+      Graders::run("run-checks", {"./ctest", ".", "all", "08-fine", "09-broken"});
+  CHECK(code == 1);
+  CHECK(output.c_str() == Contains("-E ^build-|^09: .*, on the emulator$ "));
+  CHECK(output.c_str() ==
+        Contains("\n2 passed, 1 failed, 1 skipped\nSkipped: checks that need a GPU.\n"
+                 "1 of those that passed ran on the emulator.\n"
+                 "On the CPU emulator: one,\n  and two.\nNOT RUN: 09-broken"));
+}

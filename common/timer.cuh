@@ -1,0 +1,239 @@
+// Times CUDA kernels correctly. Copy this one file into your project: it needs C++17 and the CUDA
+// runtime, and there is nothing to link. Lesson 04 explains it.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+// Throws an exception if a CUDA call fails. If you have a CUDA_CHECK already, yours is kept.
+#define STOPWATCH_CHECK(call) ::stopwatch::throw_on_error((call), #call, __FILE__, __LINE__)
+#ifndef CUDA_CHECK
+#define CUDA_CHECK STOPWATCH_CHECK
+#endif
+
+namespace stopwatch {
+
+struct CudaError : std::runtime_error {
+  CudaError(cudaError_t code, const std::string& text) : std::runtime_error(text), status(code) {}
+  cudaError_t status;
+};
+
+// CUDA's own message, with the fix for the most common errors.
+inline std::string explain(cudaError_t status) {
+  std::string text = std::string(cudaGetErrorName(status)) + ", " + cudaGetErrorString(status);
+  if (text.back() == '.') text.pop_back();
+  if (status == cudaErrorUnsupportedPtxVersion) text += ". The toolkit is newer than the driver";
+  if (status == cudaErrorUnsupportedPtxVersion || status == cudaErrorNoKernelImageForDevice) {
+    text += ". Rebuild for this GPU, with nvcc -arch=native or -DCMAKE_CUDA_ARCHITECTURES=native";
+    text += ". Below compute capability 7.5, use CUDA 12";
+  }
+  if (status == cudaErrorMisalignedAddress) text += ". Align each access to its size (lesson 07)";
+  return text;
+}
+
+inline void throw_on_error(cudaError_t status, const char* call, std::string_view file, int line) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Clears the error, so that the next launch is not blamed for it.
+  std::string text(file.substr(file.find_last_of("/\\") + 1));
+  text += ":" + std::to_string(line) + ": " + call + ": " + explain(status);
+  // CUDA 12 calls a refused launch an invalid configuration, and CUDA 13 an invalid value.
+  if (status == cudaErrorInvalidConfiguration ||
+      (status == cudaErrorInvalidValue && std::string(call) == "cudaGetLastError()")) {
+    text += ". A launch takes 1 to 1024 threads per block, and 1 to 65535 blocks in y and z";
+  }
+  throw CudaError(status, text);
+}
+
+// A launch returns no status, so ask twice: did it start, and did it fail while it ran?
+inline void finish_launches() {
+  STOPWATCH_CHECK(cudaGetLastError());
+  STOPWATCH_CHECK(cudaDeviceSynchronize());
+}
+
+// The number of blocks for `count` elements, rounded up.
+inline unsigned blocks_for(std::size_t count, std::size_t per_block) {
+  const std::size_t blocks = (count + per_block - 1) / per_block;
+  if (blocks > INT32_MAX) throw std::runtime_error("this size needs more than 2^31 - 1 blocks");
+  return static_cast<unsigned>(blocks);
+}
+
+// An array in device memory that frees itself.
+template <class T>
+class DeviceBuffer {
+ public:
+  explicit DeviceBuffer(std::size_t count) : size_(count) {
+    if (count > SIZE_MAX / sizeof(T)) throw std::bad_alloc();
+    T* memory = nullptr;
+    STOPWATCH_CHECK(cudaMalloc(&memory, bytes()));
+    data_.reset(memory);
+  }
+  explicit DeviceBuffer(const std::vector<T>& values) : DeviceBuffer(values.size()) {
+    STOPWATCH_CHECK(cudaMemcpy(data(), values.data(), bytes(), cudaMemcpyHostToDevice));
+    finish_launches();  // cudaMemcpy may return before the data has reached the device.
+  }
+
+  [[nodiscard]] T* data() const { return data_.get(); }
+  [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(T); }
+  [[nodiscard]] std::vector<T> to_host() const {
+    std::vector<T> values(size_);
+    STOPWATCH_CHECK(cudaMemcpy(values.data(), data(), bytes(), cudaMemcpyDeviceToHost));
+    return values;
+  }
+  // Sets every bit (NaN in a float, -1 in an int), so that an old result cannot pass a check.
+  void poison() const { STOPWATCH_CHECK(cudaMemset(data(), 0xFF, bytes())); }
+
+ private:
+  std::size_t size_;
+  std::unique_ptr<T, cudaError_t (*)(void*)> data_{nullptr, cudaFree};
+};
+
+// An event that destroys itself. It converts to a cudaEvent_t.
+class Event {
+ public:
+  explicit Event(unsigned flags = 0) {
+    cudaEvent_t event = nullptr;
+    STOPWATCH_CHECK(cudaEventCreateWithFlags(&event, flags));
+    event_.reset(event);
+  }
+  operator cudaEvent_t() const { return event_.get(); }
+
+ private:
+  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_{nullptr, cudaEventDestroy};
+};
+
+// Waits for `stop`, and returns the microseconds between the two events.
+inline double elapsed_us(cudaEvent_t start, cudaEvent_t stop) {
+  float ms = 0;
+  STOPWATCH_CHECK(cudaEventSynchronize(stop));
+  STOPWATCH_CHECK(cudaEventElapsedTime(&ms, start, stop));
+  return 1e3 * ms;
+}
+
+enum class Cache : std::uint8_t { cold, warm };  // Is the L2 cache flushed before each sample?
+
+struct Timing {
+  double median_us;
+  double spread_percent;  // The width of the middle half of the samples, divided by the median.
+};
+
+#ifdef __CUDACC__  // A plain C++ compiler cannot compile kernels.
+
+// The GPU's own wall clock. It does not change speed when the SM clock does.
+__device__ inline std::uint64_t gpu_now_ns() {
+  std::uint64_t ns = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns));
+  return ns;
+}
+
+__device__ inline void spin_for(double us) {
+  const std::uint64_t end = gpu_now_ns() + static_cast<std::uint64_t>(us * 1e3);
+  while (gpu_now_ns() < end) continue;
+}
+
+// A kernel that runs for `us` microseconds on any GPU.
+static __global__ void spin(double us) { spin_for(us); }
+
+// The store never happens. The compiler cannot know that, so it keeps the load.
+static __global__ void read_zeros(uint4* zeros, std::size_t n) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const uint4 four = i < n ? zeros[i] : uint4{};
+  if ((four.x | four.y | four.z | four.w) != 0) zeros[i] = uint4{};
+}
+
+// Takes one sample at a time: cache flush, delay, start event, your launch, stop event.
+class EventTimer {
+ public:
+  EventTimer(Cache cache, cudaStream_t stream)
+      : stream_(stream), n_(cache == Cache::cold ? 4 * l2_bytes() / sizeof(uint4) : 0), zeros_(n_) {
+    if (n_ > 0) STOPWATCH_CHECK(cudaMemsetAsync(zeros_.data(), 0, zeros_.bytes(), stream));
+  }
+
+  template <class Launch>
+  double sample_us(const Launch& launch) {
+    // Flush by reading. After writing, your kernel would pay to write the L2 back to memory.
+    if (n_ > 0) read_zeros<<<blocks_for(n_, 256), 256, 0, stream_>>>(zeros_.data(), n_);
+    // While the GPU spins, the host queues the rest, so its launch overhead is not timed.
+    spin<<<1, 1, 0, stream_>>>(delay_us_);
+    STOPWATCH_CHECK(cudaEventRecord(start_, stream_));
+    launch();
+    STOPWATCH_CHECK(cudaGetLastError());
+    STOPWATCH_CHECK(cudaEventRecord(stop_, stream_));
+    host_was_late_ = cudaEventQuery(start_) == cudaSuccess;
+    if (host_was_late_) delay_us_ = std::min(2 * delay_us_, 2000.0);
+    STOPWATCH_CHECK(cudaDeviceSynchronize());
+    return elapsed_us(start_, stop_);
+  }
+  [[nodiscard]] bool host_was_late() const { return host_was_late_; }
+
+ private:
+  static std::size_t l2_bytes() {
+    int device = 0, bytes = 0;
+    STOPWATCH_CHECK(cudaGetDevice(&device));
+    STOPWATCH_CHECK(cudaDeviceGetAttribute(&bytes, cudaDevAttrL2CacheSize, device));
+    return bytes;
+  }
+
+  cudaStream_t stream_;
+  std::size_t n_;
+  DeviceBuffer<uint4> zeros_;
+  Event start_, stop_;
+  double delay_us_ = 50;
+  bool host_was_late_ = false;
+};
+
+// Times the work that `launch` queues on `stream`. It calls `launch` many times.
+template <class Launch>
+Timing time_kernel(const Launch& launch, Cache cache = Cache::cold, cudaStream_t stream = nullptr) {
+  using Clock = std::chrono::steady_clock;
+  EventTimer timer(cache, stream);
+  const auto warm_up_end = Clock::now() + std::chrono::milliseconds(10);
+  while (Clock::now() < warm_up_end) timer.sample_us(launch);  // These samples are thrown away.
+  const auto end = Clock::now() + std::chrono::milliseconds(100);
+  std::vector<double> us;
+  while (us.size() < 5 || Clock::now() < end) us.push_back(timer.sample_us(launch));
+  std::sort(us.begin(), us.end());
+  const std::size_t n = us.size();
+  return {us[n / 2], 100 * (us[3 * n / 4] - us[n / 4]) / us[n / 2]};
+}
+
+#endif
+
+// Prints a time and its effective bandwidth. `bytes` is the bytes read plus the bytes written.
+inline void print_bandwidth(const char* name, std::size_t bytes, Timing time) {
+  std::printf("%-24s %9.1f us  (spread %4.1f%%) %8.1f GB/s\n", name, time.median_us,
+              time.spread_percent, static_cast<double>(bytes) / time.median_us / 1e3);
+}
+
+// Throws unless every element is within `tolerance` of the expected one. NaN never is.
+template <class T>
+void check_result(const std::string& name, const std::vector<T>& found,
+                  const std::vector<T>& expected, double tolerance = 0) {
+  if (found.size() != expected.size()) throw std::runtime_error(name + " has the wrong size");
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const double is = found[i], right = expected[i];
+    if (found[i] == expected[i] || (tolerance > 0 && std::abs(is - right) <= tolerance)) continue;
+    char text[96];
+    std::snprintf(text, sizeof text, " is wrong: element %zu is %.9g, not %.9g", i, is, right);
+    throw std::runtime_error(name + text);
+  }
+}
+
+// Prints the GPU's name. Without a GPU, it names the page that has a recorded run instead.
+inline bool find_gpu(const char* page) {
+  cudaDeviceProp gpu{};
+  const cudaError_t status = cudaGetDeviceProperties(&gpu, 0);
+  if (status == cudaSuccess) return std::printf("GPU: %s\n", gpu.name) > 0;
+  std::printf("No usable GPU (%s). The recorded output is in %s\n", cudaGetErrorName(status), page);
+  return false;
+}
+
+}  // namespace stopwatch
