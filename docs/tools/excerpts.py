@@ -11,7 +11,7 @@ def listing(source: Path, name: str) -> str:
     """The whole file for "all"; else the region so marked; else the definition so named.
 
     A region lies between the lines `// listing: NAME` and `// end of listing`. A top-level
-    function or struct needs no marks, and comes with the comment above it.
+    function, class or macro needs no marks, and comes with the comment above it.
     """
     text, word = source.read_text(encoding="utf-8"), re.escape(name)
     if name == "all":
@@ -21,7 +21,10 @@ def listing(source: Path, name: str) -> str:
     )
     if region:
         return textwrap.dedent(region[1])
-    start = rf"^(?:struct {word}\b|\w[^(\n]*(?:__launch_bounds__\(.*?\))? {word}\()"
+    macro = re.search(rf"(?:^//.*\n)*^#define {word}\b.*\n(?:.+\n)*", text, re.MULTILINE)
+    if macro:
+        return macro.group()
+    start = rf"^(?:(?:struct|class) {word}\b|\w[^(\n]*(?:__launch_bounds__\(.*?\))?\s+{word}\()"
     definition = re.search(
         rf"(?:^(?://|template).*\n)*{start}(?:.*\n)+?^\}};?\n", text, re.MULTILINE
     )

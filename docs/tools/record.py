@@ -10,11 +10,15 @@ import sys
 import tempfile
 from pathlib import Path
 
+import whole_runs
 from results import RECORDED, ROOT, load
 
 BUILD = ROOT / "build"
-LESSONS = sorted(path.parent.name for path in ROOT.glob("lessons/*/main.cu"))
-BENCHES = sorted(f"bench-{path.parent.name[:2]}" for path in ROOT.glob("lessons/*/bench.cu"))
+LESSONS = sorted(path.parent.name for path in ROOT.glob("lessons/*/CMakeLists.txt"))
+EXAMPLES = [f"example-{name[:2]}" for name in LESSONS]
+BENCHES = sorted(
+    f"bench-{path.parts[-3][:2]}" for path in ROOT.glob("lessons/*/experiments/bench.cu")
+)
 OTHER_SIZES = {"bench-09": ["28001x30001", "40001x50001"], "bench-11": ["1024", "3001"]}
 
 TRAFFIC = "dram__bytes_read.sum,dram__bytes_write.sum"
@@ -29,23 +33,27 @@ COUNTERS = {
     "07-traffic-ncu": (
         "07-memory-bound-copy",
         ["2^27"],
-        f"-k regex:^(in_a_row|interleaved)$ {SUMMED} {TRAFFIC}",
+        f"-k regex:^convert_(consecutive|interleaved)$ {SUMMED} {TRAFFIC}",
     ),
     "08-counters-ncu": (
         "08-transpose",
         ["2048"],
-        f"-k regex:^(naive|through_shared|tuned)$ {SUMMED} {SECTORS}_ld.ratio,{SECTORS}_st.ratio,{TURNS}",
+        f"-k regex:^transpose_(naive|coalesced|padded|tuned)$ {SUMMED} {SECTORS}_ld.ratio,{SECTORS}_st.ratio,{TURNS}",
     ),
     "09-counters-ncu": (
         "09-transpose-any-shape",
         ["8191x8193", "16777259x3"],
-        f"-k regex:^(tiles|tall)$ {SUMMED} {TRAFFIC},{STORES}",
+        f"-k regex:^transpose_(tiles|tall)$ {SUMMED} {TRAFFIC},{STORES}",
     ),
-    "09-order-ncu": ("09-transpose-any-shape", ["120001x515"], f"-k tiles --metrics {TRAFFIC}"),
+    "09-order-ncu": (
+        "09-transpose-any-shape",
+        ["120001x515"],
+        f"-k transpose_tiles --metrics {TRAFFIC}",
+    ),
     "09-limit-ncu": (
         "bench-09",
         ["8191x8193", "40001x50001"],
-        f"-k tiles -c 1 --metrics {TRAFFIC},{BUSY}",
+        f"-k transpose_tiles -c 1 --metrics {TRAFFIC},{BUSY}",
     ),
     "10-ncu": ("10-profilers", [""], "-k count_globally -c 1 --section SpeedOfLight"),
 }
@@ -108,9 +116,8 @@ def record_the_rest(folder: Path, scratch: Path) -> None:
     record_counters(folder, scratch)
     record_trace(folder, scratch)
     save(folder / "exercises.txt", run("bash", ".ci/exercises").stdout)
-    programs = ";".join(program(name).as_posix() for name in LESSONS)
-    goals = run("cmake", f"-DPROGRAMS={programs}", "-P", "common/cmake/CourseGoals.cmake")
-    save(folder / "whole-runs.txt", goals.stderr)
+    found = whole_runs.run_all([program(name) for name in LESSONS])
+    save(folder / "whole-runs.txt", whole_runs.summary(found))
 
 
 def folder_name(card: str) -> str:
@@ -144,11 +151,14 @@ def main() -> None:
                 "--parallel",
                 "4",
                 "--target",
+                *EXAMPLES,
                 *LESSONS,
                 *BENCHES,
             )
             for name in LESSONS + BENCHES:
                 record(draft, name)
+            for name in EXAMPLES:
+                save(draft / f"{name}.txt", run(program(name)).stdout)
             if options.all:
                 record_the_rest(draft, Path(scratch))
             folder = options.folder or RECORDED / folder_name(

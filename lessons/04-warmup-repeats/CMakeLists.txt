@@ -3,6 +3,6 @@ project(04-warmup-repeats LANGUAGES CXX)
 find_package(StopwatchLesson REQUIRED PATHS ../../common/cmake ../common/cmake NO_DEFAULT_PATH)
 
 # This one file is compiled with -G.
-add_library(04-debug-build STATIC debug_build.cu)
+add_library(04-debug-build STATIC experiments/support/debug_build.cu)
 set_target_properties(04-debug-build PROPERTIES DEVICE_DEBUG ON)
 add_lesson(04-debug-build)

@@ -1,5 +1,5 @@
-// Lesson 04's kernels. main.cu compiles this file optimised and debug_build.cu compiles it with -G;
-// `static` gives each its own copy.
+// Lesson 04's kernels. The experiments also compile this file with -G, and `static` keeps the
+// two versions apart.
 #pragma once
 
 #include <cstddef>
@@ -36,6 +36,7 @@ static void launch_fold(const unsigned* in, unsigned* sums, std::size_t n, unsig
   fold<Store><<<dim3(blocks_over(fold_width(n)), passes), block_threads>>>(in, sums, n);
 }
 
-// launch_fold as debug_build.cu compiles it, and whether that file really had -G.
-void launch_debug_fold(const unsigned* in, unsigned* sums, std::size_t n);
-bool debug_fold_has_g();
+static __global__ void set_all(unsigned* out, std::size_t n, unsigned value) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = value;
+}

@@ -1,7 +1,7 @@
 // The two halves of a copy: a kernel that only reads, and one that only writes.
 #pragma once
 
-#include "stopwatch.cuh"
+#include "timer.cuh"
 
 using Word = std::uint32_t;
 
@@ -14,15 +14,15 @@ struct Pattern {
 
 constexpr unsigned block_threads = 256;
 
-constexpr unsigned loads_a_thread = 16;
-constexpr std::size_t words_a_block = std::size_t{4} * loads_a_thread * block_threads;
+constexpr unsigned loads_per_thread = 16;
+constexpr std::size_t words_per_block = std::size_t{4} * loads_per_thread * block_threads;
 
 // Adds each block's words to its sum. Without the sums the compiler would delete the loads.
 // __ldcg goes past the L1 cache, so that only the L2 can help.
 __global__ void read_only(const Word* words, std::size_t n, Word* sums) {
-  const std::size_t first = blockIdx.x * words_a_block / 4 + threadIdx.x;
+  const std::size_t first = blockIdx.x * words_per_block / 4 + threadIdx.x;
   Word sum = first < n % 4 ? words[n - 1 - first] : 0;  // Those that make no whole four.
-  for (std::size_t k = 0; k < loads_a_thread; ++k) {
+  for (std::size_t k = 0; k < loads_per_thread; ++k) {
     const std::size_t i = first + k * block_threads;
     if (i < n / 4) {
       const uint4 four = __ldcg(reinterpret_cast<const uint4*>(words) + i);
@@ -32,12 +32,12 @@ __global__ void read_only(const Word* words, std::size_t n, Word* sums) {
   atomicAdd(&sums[blockIdx.x], sum);
 }
 
-inline unsigned reading_blocks(std::size_t n) { return stopwatch::blocks_for(n, words_a_block); }
+inline unsigned reading_blocks(std::size_t n) { return stopwatch::blocks_for(n, words_per_block); }
 
 // The kernel ignores blockIdx.y, so each row of the grid is one more pass over the same words.
-inline void launch_read_only(std::span<const Word> words, unsigned passes, Word* sums) {
-  const dim3 grid(reading_blocks(words.size()), passes);
-  read_only<<<grid, block_threads>>>(words.data(), words.size(), sums);
+inline void launch_read_only(const Word* words, std::size_t n, unsigned passes, Word* sums) {
+  const dim3 grid(reading_blocks(n), passes);
+  read_only<<<grid, block_threads>>>(words, n, sums);
 }
 
 // Writes the pattern, 16 bytes a thread.
@@ -52,7 +52,7 @@ __global__ void write_only(Word* words, std::size_t n) {
   }
 }
 
-inline void launch_write_only(std::span<Word> words) {
-  const unsigned blocks = stopwatch::blocks_for(words.size(), 4 * block_threads);
-  write_only<<<blocks, block_threads>>>(words.data(), words.size());
+inline void launch_write_only(Word* words, std::size_t n) {
+  const unsigned blocks = stopwatch::blocks_for(n, 4 * block_threads);
+  write_only<<<blocks, block_threads>>>(words, n);
 }

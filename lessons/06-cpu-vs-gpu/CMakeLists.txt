@@ -4,6 +4,6 @@ find_package(StopwatchLesson REQUIRED PATHS ../../common/cmake ../common/cmake N
 
 # Without OpenMP the CPU runs on one core, and the lesson says so.
 find_package(OpenMP COMPONENTS CXX)
-add_library(06-cpu STATIC cpu.cpp)
+add_library(06-cpu STATIC experiments/support/cpu.cpp)
 target_link_libraries(06-cpu PRIVATE stopwatch::stopwatch $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 add_lesson(06-cpu)

@@ -3,6 +3,6 @@ project(07-memory-bound-copy LANGUAGES CXX)
 find_package(StopwatchLesson REQUIRED PATHS ../../common/cmake ../common/cmake NO_DEFAULT_PATH)
 
 # CUB is slow to compile, so it has a file of its own that an edit to the kernels leaves alone.
-add_library(07-cub STATIC with_cub.cu)
-target_link_libraries(07-cub PRIVATE stopwatch::stopwatch)
+add_library(07-cub STATIC experiments/support/with_cub.cu)
+target_link_libraries(07-cub PRIVATE stopwatch::timer)
 add_lesson(07-cub)

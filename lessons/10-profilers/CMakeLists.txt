@@ -3,7 +3,7 @@ project(10-profilers LANGUAGES CXX)
 find_package(StopwatchLesson REQUIRED PATHS ../../common/cmake ../common/cmake NO_DEFAULT_PATH)
 
 # CUPTI is opened while the program runs, and not linked, so that it also starts without it.
-add_library(10-tracer STATIC tracer.cpp)
+add_library(10-tracer STATIC experiments/support/tracer.cpp)
 target_link_libraries(10-tracer PUBLIC stopwatch::stopwatch ${CMAKE_DL_LIBS})
 if(TARGET CUDA::cupti)
   target_include_directories(10-tracer SYSTEM PRIVATE

@@ -1,14 +1,14 @@
-// Stretches a grey image's contrast: count the pixels at each level, build a table that spreads
+// Stretches a gray image's contrast: count the pixels at each level, build a table that spreads
 // the levels out, and apply it.
 #pragma once
 
-#include "stopwatch.cuh"
+#include "timer.cuh"
 
 using Pixel = std::uint8_t;
 using Count = unsigned long long;
 constexpr unsigned levels = 256;  // Also the threads in each block.
 
-// Every thread on the card queues for the same few counters.
+// Every thread on the GPU queues for the same few counters.
 __global__ void count_globally(const Pixel* image, std::size_t n, Count* counts) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i < n) atomicAdd(&counts[image[i]], 1);
@@ -18,15 +18,15 @@ inline void launch_count_globally(const Pixel* image, std::size_t n, Count* coun
   count_globally<<<stopwatch::blocks_for(n, levels), levels>>>(image, n, counts);
 }
 
-constexpr std::size_t pixels_a_block = 64 * levels;
+constexpr std::size_t pixels_per_block = 64 * levels;
 
 // Each block counts in its own shared memory, and goes to the global counters once, at the end.
 __global__ void count_in_shared(const Pixel* image, std::size_t n, Count* counts) {
   __shared__ unsigned own[levels];
   own[threadIdx.x] = 0;
   __syncthreads();
-  for (std::size_t k = threadIdx.x; k < pixels_a_block; k += levels) {
-    const std::size_t i = blockIdx.x * pixels_a_block + k;
+  for (std::size_t k = threadIdx.x; k < pixels_per_block; k += levels) {
+    const std::size_t i = blockIdx.x * pixels_per_block + k;
     if (i < n) atomicAdd(&own[image[i]], 1);
   }
   __syncthreads();
@@ -34,7 +34,7 @@ __global__ void count_in_shared(const Pixel* image, std::size_t n, Count* counts
 }
 
 inline void launch_count_in_shared(const Pixel* image, std::size_t n, Count* counts) {
-  count_in_shared<<<stopwatch::blocks_for(n, pixels_a_block), levels>>>(image, n, counts);
+  count_in_shared<<<stopwatch::blocks_for(n, pixels_per_block), levels>>>(image, n, counts);
 }
 
 // A level's new value is the share of the pixels that are no brighter, out of 255.
@@ -57,10 +57,3 @@ inline void launch_apply_table(const Pixel* image, std::size_t n, const Pixel* t
                                Pixel* result) {
   apply_table<<<stopwatch::blocks_for(n, levels), levels>>>(image, n, table, result);
 }
-
-struct Counter {
-  std::string name;  // The kernel's own, which is what a profiler calls it.
-  void (*launch)(const Pixel* image, std::size_t n, Count* counts);
-};
-inline const Counter planted = {"count_globally", launch_count_globally};
-inline const Counter mended = {"count_in_shared", launch_count_in_shared};

@@ -1,10 +1,10 @@
-// Exercise 01: mend a profile that bills the wrong step. The task is on the lesson's page.
+// Exercise 01: fix a profile that bills the wrong step. The task is on the lesson's page.
 #include <chrono>
 #include <ctime>
 #include <functional>
 #include <vector>
 
-#include "stopwatch/errors.cuh"
+#include "timer.cuh"
 
 namespace exercise {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "stopwatch/errors.cuh"
+#include "timer.cuh"
 
 namespace exercise {
 

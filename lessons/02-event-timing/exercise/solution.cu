@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "stopwatch/owners.cuh"
+#include "timer.cuh"
 
 namespace exercise {
 

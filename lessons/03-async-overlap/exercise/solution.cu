@@ -2,7 +2,7 @@
 #include <functional>
 #include <vector>
 
-#include "stopwatch/owners.cuh"
+#include "timer.cuh"
 
 namespace exercise {
 

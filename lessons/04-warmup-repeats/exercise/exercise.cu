@@ -3,8 +3,6 @@
 #include <functional>
 #include <vector>
 
-#include "stopwatch/statistics.hpp"
-
 namespace exercise {
 
 // Each call of `old_us` or `new_us` launches that kernel once, and returns its time. You have 40

@@ -3,8 +3,6 @@
 #include <functional>
 #include <vector>
 
-#include "stopwatch/statistics.hpp"
-
 namespace exercise {
 
 // Each call of `old_us` or `new_us` launches that kernel once, and returns its time. You have 40
@@ -20,7 +18,7 @@ double speedup(const std::function<double()>& old_us, const std::function<double
     ratio = old_one / new_us();
   }
   std::sort(ratios.begin(), ratios.end());
-  return stopwatch::quantile(ratios, 0.5);
+  return ratios[ratios.size() / 2];  // The median.
 }
 
 }  // namespace exercise

@@ -2,11 +2,11 @@
 #include <utility>
 #include <vector>
 
-#include "stopwatch/owners.cuh"
+#include "timer.cuh"
 
 namespace exercise {
 
-// Each cell moves towards its neighbours. The two ends keep their heat.
+// Each cell moves towards its neighbors. The two ends keep their heat.
 __global__ void spread(const int* now, int* next, std::size_t n) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i >= n) return;
@@ -18,7 +18,7 @@ std::vector<int> simulate(std::vector<int>& rod, int steps) {
   const std::size_t n = rod.size();
   std::vector<int> middles(steps);
   for (int step = 0; step < steps; ++step) {
-    const stopwatch::DeviceArray<int> now(rod), next(n);
+    const stopwatch::DeviceBuffer<int> now(rod), next(n);
     spread<<<stopwatch::blocks_for(n, 256), 256>>>(now.data(), next.data(), n);
     stopwatch::finish_launches();
     rod = next.to_host();

@@ -2,7 +2,7 @@
 #include <utility>
 #include <vector>
 
-#include "stopwatch/owners.cuh"
+#include "timer.cuh"
 
 namespace exercise {
 
@@ -18,7 +18,7 @@ __global__ void spread(const int* now, int* next, std::size_t n, int* middle) {
 // Spreads the heat along `rod` for so many steps. Returns what its middle cell held after each.
 std::vector<int> simulate(std::vector<int>& rod, int steps) {
   const std::size_t n = rod.size();
-  stopwatch::DeviceArray<int> now(rod), next(n), middles(steps);
+  stopwatch::DeviceBuffer<int> now(rod), next(n), middles(steps);
   for (int step = 0; step < steps; ++step) {
     spread<<<stopwatch::blocks_for(n, 256), 256>>>(now.data(), next.data(), n,
                                                    middles.data() + step);

@@ -1,7 +1,7 @@
 // Exercise 08: running sums along every row. The task is on the lesson's page.
 #include <cstddef>
 
-#include "stopwatch/errors.cuh"
+#include "timer.cuh"
 
 namespace exercise {
 

@@ -1,7 +1,7 @@
 // Exercise 09: mirror a matrix of any shape. The task is on the lesson's page.
 #include <cstddef>
 
-#include "stopwatch/errors.cuh"
+#include "timer.cuh"
 
 namespace exercise {
 
@@ -21,7 +21,8 @@ __global__ void flip(const float* __restrict__ in, float* __restrict__ out, std:
 
 // out[row][col] = in[row][cols - 1 - col], for row-major matrices that cudaMalloc has aligned.
 void mirror(const float* in, float* out, std::size_t rows, std::size_t cols) {
-  flip<<<stopwatch::tiles_for(rows, cols, side), dim3(side, block_rows)>>>(in, out, rows, cols);
+  const unsigned tiles = stopwatch::blocks_for(rows, side) * stopwatch::blocks_for(cols, side);
+  flip<<<tiles, dim3(side, block_rows)>>>(in, out, rows, cols);
 }
 
 }  // namespace exercise

@@ -1,7 +1,7 @@
 // One solution to exercise 09.
 #include <cstddef>
 
-#include "stopwatch/errors.cuh"
+#include "timer.cuh"
 
 namespace exercise {
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "stopwatch/errors.cuh"
+#include "timer.cuh"
 
 namespace exercise {
 

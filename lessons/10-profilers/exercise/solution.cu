@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "stopwatch/errors.cuh"
+#include "timer.cuh"
 
 namespace exercise {
 
@@ -37,7 +37,7 @@ void gaps_below_peak(const int* raw, int* gaps, int* peak, std::size_t n) {
   const unsigned blocks = stopwatch::blocks_for(n, 256);
   CUDA_CHECK(cudaMemsetAsync(peak, 0, sizeof(int)));
   calibrate<<<blocks, 256>>>(raw, gaps, n);
-  // Blocks enough to fill the card, and few enough that they do not queue for `peak`.
+  // Blocks enough to fill the GPU, and few enough that they do not queue for `peak`.
   find_peak<<<std::min(blocks, 2048U), 256>>>(gaps, n, peak);
   subtract<<<blocks, 256>>>(gaps, n, peak);
 }

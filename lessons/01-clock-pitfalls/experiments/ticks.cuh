@@ -1,0 +1,27 @@
+// A tick of clock() is not a millisecond.
+#pragma once
+
+#include "stopwatch.cuh"
+#include "support/readings.cuh"
+
+using namespace stopwatch;
+
+inline void mistake_ticks(Lesson& lesson) {
+  const std::clock_t start = std::clock();
+  keep_busy(known_us);
+  const auto ticks = static_cast<double>(std::clock() - start);
+
+  Table table{.title = concat("A busy loop of ", time_text(known_us), ", in ticks of clock()"),
+              .id = "ticks"};
+  table.add("ticks as milliseconds", summarise({1e3 * ticks}));
+  table.add("ticks / CLOCKS_PER_SEC", summarise({1e6 * ticks / CLOCKS_PER_SEC}));
+  lesson.show(table);
+  lesson.claim({
+      .text = "A tick of clock() is not a millisecond.",
+      .held = table.us("ticks as milliseconds") > 10 * known_us,
+      .evidence = concat(fixed(ticks, 0), " ticks in ", time_text(known_us), "; CLOCKS_PER_SEC is ",
+                         CLOCKS_PER_SEC),
+      .otherwise = "With MSVC it is one, which is how the habit spread.",
+      .id = "tick-is-not-ms",
+  });
+}

@@ -1,0 +1,134 @@
+// Overlaps transfers with a kernel, by cutting the job into chunks on several streams.
+#pragma once
+
+#include "../kernels.cuh"
+#include "stopwatch.cuh"
+#include "support/two_jobs.cuh"
+
+using namespace stopwatch;
+
+// A stream keeps its own chunk's three stages in order. Different streams may overlap.
+inline void process(const std::uint32_t* in, std::uint32_t* out, std::uint32_t* on_gpu,
+                    std::size_t n, std::span<const Stream> streams) {
+  const std::size_t chunk = (n + streams.size() - 1) / streams.size();
+  for (std::size_t first = 0; first < n; first += chunk) {
+    const std::size_t count = std::min(chunk, n - first);
+    const std::size_t bytes = count * sizeof(std::uint32_t);
+    const cudaStream_t stream = streams[first / chunk];
+    CUDA_CHECK(cudaMemcpyAsync(on_gpu + first, in + first, bytes, cudaMemcpyHostToDevice, stream));
+    launch_advance(on_gpu + first, count, stream);
+    CUDA_CHECK(cudaMemcpyAsync(out + first, on_gpu + first, bytes, cudaMemcpyDeviceToHost, stream));
+  }
+  finish_launches();
+}
+
+// The input and the output of the chunked job, in one kind of host memory.
+struct HostData {
+  std::string kind;
+  std::span<std::uint32_t> in, out;
+};
+
+inline void time_each_stage(Lesson& lesson, std::span<const HostData> kinds,
+                            std::uint32_t* on_gpu) {
+  const std::size_t n = kinds[0].in.size();
+  const std::size_t bytes = kinds[0].in.size_bytes();
+  Table table{.title = "Each stage of the job alone", .size = concat(n), .id = "stages"};
+  const auto add = [&](const std::string& name, const Launch& stage) {
+    const Launch to_the_end = [&] {
+      stage();
+      finish_launches();
+    };
+    table.add(name, sample(lesson.repeats(usual_repeats), [&] { return wall_us(to_the_end); }));
+  };
+  for (const HostData& host : kinds) {
+    add("upload, " + host.kind,
+        [&] { CUDA_CHECK(cudaMemcpy(on_gpu, host.in.data(), bytes, cudaMemcpyHostToDevice)); });
+    add("download, " + host.kind,
+        [&] { CUDA_CHECK(cudaMemcpy(host.out.data(), on_gpu, bytes, cudaMemcpyDeviceToHost)); });
+  }
+  add("kernel", [&] { launch_advance(on_gpu, n, nullptr); });
+  lesson.show(table);
+}
+
+inline void hold_the_host(Lesson& lesson, std::span<const HostData> kinds, std::uint32_t* on_gpu) {
+  const Stream for_kernel, for_copy;
+  const std::size_t bytes = kinds[0].in.size_bytes();
+  Table table{.title = concat("How long cudaMemcpyAsync holds the host: ", bytes_text(bytes),
+                              " up, beside a kernel"),
+              .id = "host-blocked"};
+  for (const HostData& host : kinds) {
+    table.add(host.kind, sample(lesson.repeats(usual_repeats), [&] {
+                spin<<<1, 1, 0, for_kernel>>>(kernel_us);
+                const double start = now_us();
+                CUDA_CHECK(cudaMemcpyAsync(on_gpu, host.in.data(), bytes, cudaMemcpyHostToDevice,
+                                           for_copy));
+                const double held_us = now_us() - start;
+                finish_launches();
+                return held_us;
+              }));
+  }
+  lesson.show(table);
+  lesson.claim({
+      .text = "A large async upload from pageable memory holds the host; a pinned one does not.",
+      .held = table.speedup("pinned", "pageable") > 10,
+      .evidence = table.versus("pinned", "pageable"),
+      .otherwise = "The copy is small enough for the driver to stage at once.",
+      .id = "pageable-blocks-host",
+  });
+}
+
+inline void overlap_in_chunks(Lesson& lesson, std::span<const HostData> kinds,
+                              std::uint32_t* on_gpu) {
+  const std::size_t n = kinds[0].in.size();
+  const std::vector<Stream> streams(8);
+  const Step expected = all_steps();
+
+  Table table{.title = "Upload, kernel and download, in chunks over streams",
+              .size = concat(n),
+              .id = "chunks"};
+  for (const HostData& host : kinds) {
+    const Check check =
+        matches_on_host(host.out, [&](std::size_t i) { return expected(host.in[i]); });
+    for (const std::size_t chunks : {1, 2, 8}) {
+      const Launch job = [&] {
+        process(host.in.data(), host.out.data(), on_gpu, n, std::span(streams).first(chunks));
+      };
+      require_right("the chunked result", check, job);
+      const Summary time = sample(lesson.repeats(usual_repeats), [&] { return wall_us(job); });
+      table.add(concat(host.kind, " in ", chunks), time).correct = true;
+    }
+  }
+  lesson.show(table);
+  lesson.claim({
+      .text = "With pinned memory, chunks hide the copies behind one another and the kernel.",
+      .held = table.speedup("pinned in 8", "pinned in 1") > 1.3,
+      .evidence = table.versus("pinned in 8", "pinned in 1"),
+      .otherwise = "The chunks are too small, one stage dwarfs the others, or the card has one "
+                   "copy engine.",
+      .id = "chunks-overlap",
+  });
+  lesson.claim({
+      .text = "The same chunks in pageable memory stay far behind.",
+      .held = table.speedup("pinned in 8", "pageable in 8") > 1.5,
+      .evidence = table.versus("pinned in 8", "pageable in 8"),
+      .otherwise = "The job is too small, or the kernel dwarfs the copies.",
+      .id = "pageable-chunks-lag",
+  });
+}
+
+inline void overlap_copies(Lesson& lesson) {
+  const std::size_t usual_bytes = std::min<std::size_t>(128 << 20, free_device_bytes() / 2);
+  const std::size_t n = lesson.options().size.value_or(usual_bytes / sizeof(std::uint32_t));
+  const DeviceArray<std::uint32_t> on_gpu(n);
+  require_host_memory(4 * on_gpu.bytes());
+  fill(on_gpu.span(), Random<std::uint32_t>{});
+  std::vector<std::uint32_t> pageable_in = on_gpu.to_host();
+  std::vector<std::uint32_t> pageable_out(n);
+  const PinnedArray<std::uint32_t> pinned_in(pageable_in), pinned_out(n);
+
+  const std::vector<HostData> kinds = {{"pageable", pageable_in, pageable_out},
+                                       {"pinned", pinned_in.span(), pinned_out.span()}};
+  time_each_stage(lesson, kinds, on_gpu.data());
+  hold_the_host(lesson, kinds, on_gpu.data());
+  overlap_in_chunks(lesson, kinds, on_gpu.data());
+}

@@ -1,0 +1,50 @@
+// Where the time of the first run goes: the context, and the loading of each kernel.
+#pragma once
+
+#include "stopwatch.cuh"
+#include "support/readings.cuh"
+
+using namespace stopwatch;
+
+inline void first_launches(Lesson& lesson) {
+  constexpr std::size_t n = 4096;
+  const DeviceArray<unsigned> in(n), sums(fold_width(n));
+  Table table{.title = "From the program's start, launch by launch, on the host's clock",
+              .id = "first-launches"};
+  table.add("start the driver", summarise({lesson.device().driver_start_us}));
+  table.add("create the context", summarise({lesson.device().context_us}));
+  Table every{.title = "Every launch", .id = "every-launch"};
+  const auto launch_by_launch = [&](const std::string& kernel, const Launch& launch) {
+    const auto next_launch_us = [&] {
+      const double start = now_us();
+      launch();
+      finish_launches();
+      const double us = now_us() - start;
+      every.add(kernel, summarise({us}));
+      return us;
+    };
+    table.add(kernel + ", launch 1", sample(1, next_launch_us));
+    table.add(kernel + ", launch 2", sample(1, next_launch_us));
+    table.add(kernel + ", later", sample(lesson.repeats(21), next_launch_us));
+  };
+  launch_by_launch("set_all", [&] { set_all<<<blocks_over(n), block_threads>>>(in.data(), n, 1); });
+  launch_by_launch("fold", [&] { launch_fold(in.data(), sums.data(), n); });
+  lesson.show(table);
+  lesson.record(every);
+
+  lesson.claim({
+      .text = "Creating the context costs more than a hundred launches.",
+      .held = table.speedup("set_all, later", "create the context") > 100,
+      .evidence = table.versus("create the context", "set_all, later"),
+      .otherwise = "A tool had already created it, or slows every launch.",
+      .id = "context-is-slow",
+  });
+  lesson.claim({
+      .text = "Warming up one kernel does not warm up the next: each is loaded on first use.",
+      .held = table.speedup("fold, later", "fold, launch 1") > 1.5,
+      .evidence = table.versus("fold, launch 1", "fold, later"),
+      .otherwise =
+          "Loading is eager: CUDA_MODULE_LOADING=EAGER, or CUDA before 12.2 (12.3 on Windows).",
+      .id = "lazy-loading",
+  });
+}

@@ -1,0 +1,21 @@
+// The bandwidth of one CPU core.
+#pragma once
+
+#include "stopwatch.cuh"
+#include "support/workload.cuh"
+
+using namespace stopwatch;
+
+inline Row host_bandwidth(Lesson& lesson, std::size_t n) {
+  require_host_memory(2 * n * sizeof(Word));
+  std::vector<Word> from(n), to(n);
+  fill_on_host(from);
+  const std::size_t bytes = n * sizeof(Word);
+  Table table{.title = "On the host, with one core", .size = concat(bytes), .id = "host-memory"};
+  table.add("std::memcpy",
+            measure_on_host([&] { std::memcpy(to.data(), from.data(), bytes); },
+                            {.bytes_read = bytes, .bytes_written = bytes}, lesson.settings(),
+                            matches_on_host(std::span(to), Pattern{})));
+  lesson.show(table);
+  return table["std::memcpy"];
+}

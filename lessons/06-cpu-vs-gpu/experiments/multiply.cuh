@@ -1,0 +1,52 @@
+// A matrix multiplication on the GPU, against a naive CPU loop and a fair one.
+#pragma once
+
+#include "stopwatch.cuh"
+#include "support/rows.cuh"
+
+using namespace stopwatch;
+
+// The naive loop is too slow to repeat, and may be too slow to finish. It gets one run, of as many
+// rows as it can make in half a second, and is compared by its rate.
+inline void add_naive_row(Table& table, OnHost& host) {
+  const Shape shape = host.job.shape;
+  std::size_t rows = 0;
+  const double us = wall_us([&] {
+    for (const double end = now_us() + 5e5; rows < shape.rows && now_us() < end; ++rows) {
+      const std::size_t start = rows * shape.cols;
+      multiply_naively(&host.a[start], host.b.data(), &host.c[start], {1, shape.cols});
+    }
+  });
+  const std::size_t made = rows * shape.cols;
+  if (!std::equal(host.c.data(), host.c.data() + made, host.expected.data())) {
+    throw std::runtime_error("the naive product is wrong");
+  }
+  Row& row = table.add("CPU, naive", summarise({us}),
+                       {.operations = made * host.job.operations_per_thread});
+  row.correct = true;
+  if (rows < shape.rows) row.note = concat("only ", rows, " rows");
+}
+
+inline void compare_multiplications(Lesson& lesson, OnHost& host) {
+  Table table{.title = "Multiply", .size = host.job.shape.text(), .id = "multiply"};
+  add_naive_row(table, host);
+  add_cpu_rows(table, host, {.repeats = lesson.repeats(3)});
+  if (lesson.gpu_for("the same for its product")) add_gpu_rows(table, OnDevice(host), lesson);
+  lesson.show(table);
+
+  const double naive = table["CPU, naive"].gflops();
+  const double fair = std::max(table["CPU, one core"].gflops(), table["CPU, all cores"].gflops());
+  std::string evidence = concat("the fair CPU is ", three_digits(fair / naive), "x as fast");
+  if (lesson.has_gpu()) {
+    const double gpu = table["round trip"].gflops();
+    evidence += concat(", so the GPU's speed-up is ", three_digits(gpu / fair), "x and not ",
+                       three_digits(gpu / naive), "x");
+  }
+  lesson.claim({
+      .text = "A naive CPU loop inflates any speed-up several times over.",
+      .held = fair > 3 * naive,
+      .evidence = evidence,
+      .otherwise = "The matrices fit in the CPU's nearest cache, or this is a debug build.",
+      .id = "naive-cpu-inflates",
+  });
+}

@@ -1,0 +1,40 @@
+// Predicts the time of a round trip to the GPU, and finds where it starts to pay.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+struct Model {
+  double fixed_us = 0;
+  double pcie_gbps = 0;
+
+  [[nodiscard]] double predict_us(double bytes, double kernel_us) const {
+    return fixed_us + bytes / (1e3 * pcie_gbps) + kernel_us;
+  }
+};
+
+// A measured round trip, less its kernel.
+struct Trip {
+  double bytes = 0;
+  double us = 0;
+};
+
+// The straight line from the mean of some small trips, which are noisy, to a large one.
+inline Model fit(const std::vector<Trip>& smalls, Trip large) {
+  Trip small;
+  for (const Trip& trip : smalls) {
+    small.bytes += trip.bytes / static_cast<double>(smalls.size());
+    small.us += trip.us / static_cast<double>(smalls.size());
+  }
+  const double bytes_per_us = (large.bytes - small.bytes) / (large.us - small.us);
+  return {.fixed_us = small.us - small.bytes / bytes_per_us, .pcie_gbps = bytes_per_us / 1e3};
+}
+
+// The first point of a sweep from which the GPU wins to the end. A lone win does not count.
+inline std::optional<std::size_t> break_even(const std::vector<double>& cpu_us,
+                                             const std::vector<double>& gpu_us) {
+  std::optional<std::size_t> first;
+  for (std::size_t i = cpu_us.size(); i > 0 && gpu_us[i - 1] < cpu_us[i - 1]; --i) first = i - 1;
+  return first;
+}

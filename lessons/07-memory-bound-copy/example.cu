@@ -1,0 +1,40 @@
+// Lesson 07: a memory-bound kernel is finished when it is as fast as a copy of as many bytes.
+#include "kernels/2_consecutive.cuh"
+#include "kernels/3_interleaved.cuh"
+#include "kernels/5_vectorized.cuh"
+#include "timer.cuh"
+
+using namespace stopwatch;
+
+constexpr std::size_t n = 1 << 25;    // The number of signed chars to convert to floats.
+constexpr std::size_t bytes = 5 * n;  // Each element is 1 byte read and 4 bytes written.
+
+int main() try {
+  if (!find_gpu("lessons/07-memory-bound-copy/README.md")) return 0;
+  std::vector<std::int8_t> chars(n);
+  for (std::size_t i = 0; i < n; ++i) chars[i] = static_cast<std::int8_t>(i % 251);
+  const std::vector<float> expected(chars.begin(), chars.end());
+  const DeviceBuffer<std::int8_t> in(chars);
+  const DeviceBuffer<float> out(n);
+
+  const auto report = [&](const char* name, const auto& launch) {
+    out.poison();
+    const Timing time = time_kernel([&] { launch(in.data(), out.data(), n); });
+    check_result(name, out.to_host(), expected);
+    print_bandwidth(name, bytes, time);
+  };
+  report("1 per thread", launch_naive<256>);
+  report("16 consecutive", launch_consecutive<16>);
+  report("16 interleaved", launch_interleaved<16>);
+  report("4 vectorized", launch_vectorized);
+
+  // The baseline: a copy with the same traffic. It reads half of the bytes, and writes half.
+  const DeviceBuffer<char> to(bytes / 2);
+  const auto copy = [&] {
+    CUDA_CHECK(cudaMemcpyAsync(to.data(), out.data(), to.bytes(), cudaMemcpyDeviceToDevice));
+  };
+  print_bandwidth("cudaMemcpy", bytes, time_kernel(copy));
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

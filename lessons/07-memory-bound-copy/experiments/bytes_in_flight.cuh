@@ -1,0 +1,50 @@
+// From latency-bound to bandwidth-bound, by putting more loads in flight.
+#pragma once
+
+#include "stopwatch.cuh"
+#include "support/variants.cuh"
+#include "support/workload.cuh"
+
+using namespace stopwatch;
+
+// Little's law: bytes in flight = the rate of reading x the time of one trip to memory.
+inline void vary_bytes_in_flight(Lesson& lesson, std::size_t n) {
+  const Workload workload(n);
+  Table table{.title = "Threads a multiprocessor x loads a thread",
+              .size = concat(n),
+              .id = "bytes-in-flight"};
+  const auto add = [&](int threads_each, int loads, auto* kernel) {
+    const int threads = threads_each * lesson.device().multiprocessors;
+    const auto launch = [&](const std::int8_t* in, float* out, std::size_t count) {
+      kernel<<<blocks_for(threads, block_threads), block_threads>>>(in, out, count);
+    };
+    Row& row =
+        table.add(concat(threads_each, " x ", loads), workload.measure(launch, lesson.settings()));
+    const double in_flight = std::min(1.0 * threads * loads, static_cast<double>(n));
+    const double trips = static_cast<double>(n) / in_flight;
+    row.with("in flight, KiB", std::round(in_flight / 1024))
+        .with("trip, ns", std::round(1e3 * row.time.median_us / trips));
+  };
+  add(256, 1, convert_loads_first<1>);
+  add(512, 1, convert_loads_first<1>);
+  add(1024, 1, convert_loads_first<1>);
+  add(1024, 2, convert_loads_first<2>);
+  add(1024, 4, convert_loads_first<4>);
+  add(1024, 8, convert_loads_first<8>);
+  add(1024, 16, convert_loads_first<16>);
+  lesson.show(table);
+  lesson.claim({
+      .text = "With few bytes in flight, twice as many go nearly twice as fast: latency rules.",
+      .held = table.speedup("512 x 1", "256 x 1") > 1.6,
+      .evidence = table.versus("512 x 1", "256 x 1"),
+      .otherwise = "The size is too small, or these few already fill this card's memory.",
+      .id = "latency-bound",
+  });
+  lesson.claim({
+      .text = "With many, twice as many gain little: bandwidth rules.",
+      .held = table.speedup("1024 x 16", "1024 x 8") < 1.2,
+      .evidence = table.versus("1024 x 16", "1024 x 8"),
+      .otherwise = "This card's memory needs still more in flight.",
+      .id = "bandwidth-bound",
+  });
+}

@@ -1,0 +1,42 @@
+// The first kernel against a CPU loop, and three ways to count its bytes.
+#pragma once
+
+#include "stopwatch.cuh"
+#include "support/variants.cuh"
+#include "support/workload.cuh"
+
+using namespace stopwatch;
+
+inline Measurement measure_cpu_loop(const Lesson& lesson, std::size_t n) {
+  require_host_memory(work_of(n).bytes());
+  std::vector<std::int8_t> in(n);
+  std::vector<float> out(n);
+  for (std::size_t i = 0; i < n; ++i) in[i] = Chars{}(i);
+  const Launch loop = [n, from = in.data(), to = out.data()] {
+    for (std::size_t i = 0; i < n; ++i) to[i] = from[i];
+  };
+  return measure_on_host(loop, work_of(n), lesson.settings(),
+                         matches_on_host(std::span(out), Converted{}));
+}
+
+inline void first_attempt(Lesson& lesson, std::size_t n) {
+  Table table{.title = "A first attempt", .size = concat(n), .id = "first-attempt"};
+  if (lesson.has_gpu()) require_device_memory(work_of(n).bytes());
+  table.add("cpu loop", measure_cpu_loop(lesson, n));
+  if (lesson.gpu_for("the first kernel")) {
+    table
+        .add(concat("<<<", blocks_for(n, 1024), ", 1024>>>"),
+             Workload(n).measure(launch_naive<1024>, lesson.settings()))
+        .id = "kernel";
+  }
+  lesson.show(table);
+
+  const Row& last = table.rows.back();
+  Table counts{.title = concat("The time of '", last.name, "', under three counts of its bytes"),
+               .size = concat(n),
+               .id = "three-counts"};
+  counts.add("1 an element: reads only", last.time, {.bytes_read = n});
+  counts.add("4 an element: writes only", last.time, {.bytes_written = 4 * n});
+  counts.add("5 an element: both", last.time, work_of(n));
+  lesson.show(counts);
+}

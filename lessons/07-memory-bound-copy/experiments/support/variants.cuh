@@ -1,0 +1,28 @@
+// The lesson's steps, in order.
+#pragma once
+
+#include "../../kernels/2_consecutive.cuh"
+#include "../../kernels/3_interleaved.cuh"
+#include "../../kernels/4_loads_first.cuh"
+#include "../../kernels/6_streaming.cuh"
+#include "../../kernels/7_tuned.cuh"
+
+void launch_cub(const std::int8_t* in, float* out, std::size_t n);  // In with_cub.cu.
+
+struct Variant {
+  std::string name;
+  void (*launch)(const std::int8_t* in, float* out, std::size_t n);
+};
+
+// The lesson times, and its check tests, every variant in this list. Add your own.
+inline const std::vector<Variant> variants = {{"blocks of 1024", launch_naive<1024>},
+                                              {"blocks of 256", launch_naive<256>},
+                                              {"blocks of 128", launch_naive<128>},
+                                              {"16 in a row", launch_consecutive<16>},
+                                              {"128 in a row", launch_consecutive<128>},
+                                              {"16 interleaved", launch_interleaved<16>},
+                                              {"128 interleaved", launch_interleaved<128>},
+                                              {"16 loads first", launch_loads_first<16>},
+                                              {"wide", launch_vectorized},
+                                              {"streaming", launch_streaming},
+                                              {"tuned", launch_tuned}};

@@ -1,0 +1,41 @@
+// Lesson 08: what uncoalesced stores and shared memory bank conflicts cost in a transpose.
+#include "kernels/0_copy.cuh"
+#include "kernels/1_naive.cuh"
+#include "kernels/2_coalesced.cuh"
+#include "kernels/3_padded.cuh"
+#include "kernels/4_tuned.cuh"
+#include "timer.cuh"
+
+using namespace stopwatch;
+
+constexpr std::size_t rows = 4096, cols = 5120;  // Of the input.
+constexpr std::size_t bytes =
+    2 * sizeof(float) * rows * cols;  // Each is read once and written once.
+
+int main() try {
+  if (!find_gpu("lessons/08-transpose/README.md")) return 0;
+  const auto value = [](std::size_t i) { return static_cast<float>(i % 1'000'003); };
+  std::vector<float> matrix(rows * cols), transposed(rows * cols);
+  for (std::size_t i = 0; i < rows * cols; ++i) matrix[i] = value(i);
+  for (std::size_t col = 0; col < cols; ++col) {
+    for (std::size_t row = 0; row < rows; ++row)
+      transposed[col * rows + row] = value(row * cols + col);
+  }
+  const DeviceBuffer<float> in(matrix), out(rows * cols);
+
+  const auto report = [&](const char* name, const auto& launch,
+                          const std::vector<float>& expected) {
+    out.poison();
+    const Timing time = time_kernel([&] { launch(in.data(), out.data(), rows, cols); });
+    check_result(name, out.to_host(), expected);
+    print_bandwidth(name, bytes, time);
+  };
+  report("copy (no transpose)", launch_copy, matrix);
+  report("naive", launch_naive, transposed);
+  report("coalesced", launch_coalesced, transposed);
+  report("padded", launch_padded, transposed);
+  report("tuned", launch_tuned, transposed);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,29 @@
+// Lesson 08's speed goals, as ratios within one run.
+#include "stopwatch/cublas.cuh"
+#include "stopwatch/transposing.cuh"
+#include "support/variants.cuh"
+
+using namespace stopwatch;
+using namespace stopwatch::transposing;
+
+void bench(Lesson& lesson) {
+  if (!lesson.gpu_for("transpose: tuned against memcpy and cublas")) return;
+  const Shape shape = lesson.options().shape.value_or(Shape{.rows = 8192, .cols = 8192});
+  Table table{.title = "Transpose", .size = shape.text(), .id = "goal"};
+  table.add("memcpy", measure_memcpy(work_of(shape).bytes(), lesson.settings()));
+  const Workload workload(shape);
+  table.add("cublas", workload.measure(CublasTranspose(), lesson.settings()));
+  table.add("tuned", workload.measure(variant_named("tuned"), lesson.settings()));
+  lesson.show(table);
+  lesson.claim(table.goal("tuned", 96, "memcpy"));
+  lesson.claim(table.goal("tuned", 100, "cublas"));
+}
+
+int main(int argc, char** argv) {
+  return run({.name = "bench-08",
+              .question = "Does it reach its speed goals?",
+              .size = "the matrix",
+              .size_is_shape = true,
+              .repeats = true},
+             argc, argv, bench);
+}

@@ -1,0 +1,125 @@
+#include "../experiments/support/variants.cuh"
+#include "stopwatch/transposing.cuh"
+#include "testing/testing.cuh"
+#include "wrong_kernels.cuh"
+
+using namespace stopwatch;
+using namespace stopwatch::transposing;
+
+constexpr std::size_t beyond_grid_y = std::size_t{65'536} * big_tile + 1;
+
+// Either side of each tile; oblong and thin; and with more tiles than grid.y allows.
+std::vector<Shape> awkward_shapes() {
+  std::vector<Shape> shapes;
+  const std::vector<std::size_t> sides = {1, 2, 31, 32, 33, 63, 64, 65, 131};
+  for (const std::size_t rows : sides) {
+    for (const std::size_t cols : sides) shapes.push_back({rows, cols});
+  }
+  for (const Shape shape :
+       std::vector<Shape>{{100, 500}, {1009, 257}, {3, 10'007}, {beyond_grid_y, 1}}) {
+    shapes.insert(shapes.end(), {shape, {shape.cols, shape.rows}});
+  }
+  return shapes;
+}
+
+// The check: the first thing wrong with launch(in, out, shape), or an empty string.
+template <class Launcher>
+std::string first_fault(const Launcher& launch, bool transposes = true) {
+  return testing::first_fault(awkward_shapes(), [&](Shape shape) {
+    const auto values = random_values<float>(shape.count(), shape.rows);
+    const DeviceArray<float> in(values);
+    const testing::Trial<float> trial{
+        .size = shape.text(),
+        .expected = transposes ? transpose_on_cpu<float>(values, shape) : values,
+        .cols = transposes ? shape.rows : shape.cols,
+        .too_long_for_emulator = shape.count() == beyond_grid_y};
+    return trial.fault([&](float* out) { launch(in.data(), out, shape); });
+  });
+}
+
+Prediction prediction_for(const std::string& name, Shape shape) {
+  return predict(variant_named(name), shape);
+}
+
+TEST_CASE("the predictions for a square match the count on paper") {
+  const Shape square{8192, 8192};
+  for (const char* name : {"copy", "naive", "coalesced", "padded", "tuned"}) {
+    CAPTURE(name);
+    CHECK(prediction_for(name, square).load_sectors == 4);
+    CHECK(prediction_for(name, square).store_sectors == (name == std::string("naive") ? 32 : 4));
+  }
+  CHECK(prediction_for("coalesced", square).conflict_degree == 32);
+  CHECK(prediction_for("padded", square).conflict_degree == 1);
+  CHECK(prediction_for("tuned", square).conflict_degree == 1);
+}
+
+TEST_CASE("the predictions follow the shape") {
+  // Seven rows in eight start inside a sector, and their 128 bytes then span five.
+  CHECK(prediction_for("padded", {8192, 8193}).load_sectors ==
+        doctest::Approx(4.875).epsilon(0.005));
+  CHECK(prediction_for("padded", {8192, 8193}).store_sectors == 4);
+  // One row is already its own transpose, so the naive kernel is a plain copy.
+  CHECK(prediction_for("naive", {1, 4096}).store_sectors == 4);
+  CHECK(prediction_for("coalesced", {2, 4096}).conflict_degree == 2);
+  // A last warp that is not full counts too: 32 floats in 4 sectors, and 8 in 1.
+  CHECK(prediction_for("copy", {1, 40}).load_sectors == 2.5);
+}
+
+TEST_CASE("the lesson's expected output matches a CPU loop") {
+  const Shape shape{37, 101};
+  const auto expected =
+      transpose_on_cpu<float>(random_values<float>(shape.count(), Floats{}.seed), shape);
+  for (std::size_t i = 0; i < expected.size(); ++i) REQUIRE(Transposed{shape}(i) == expected[i]);
+}
+
+TEST_CASE("every variant is right on awkward shapes") {
+  RUNS_KERNELS();
+  for (const Variant& variant : variants) {
+    INFO(variant.name);
+    CHECK(first_fault(variant, variant.transposes) == "");
+  }
+}
+
+TEST_CASE("the check rejects each wrong kernel, and says what to look at (no sanitizer)") {
+  RUNS_KERNELS();
+  using doctest::Contains;
+  CHECK(first_fault(Variant{.launch = wrong::launch_squares_only}).c_str() ==
+        Contains("at 1x2: row 1, column 0 is nan and should be"));
+  CHECK(first_fault(Variant{.launch = wrong::launch_whole_tiles_only}).c_str() ==
+        Contains("at 1x33: row 32, column 0 is nan and should be"));
+  CHECK(first_fault(Variant{.launch = wrong::launch_without_barrier}).c_str() ==
+        Contains(" and should be "));
+
+  const std::string refused = first_fault(Variant{.launch = wrong::launch_down_grid_y});
+  CHECK(refused.starts_with("at 4194305x1: "));
+  CHECK(refused.ends_with("65535 blocks in y and z"));
+}
+
+#ifdef __CUDACC__  // cuBLAS is for the GPU alone.
+#include "stopwatch/cublas.cuh"
+
+TEST_CASE("cublas is right on awkward shapes") {
+  NEEDS_GPU();
+  CHECK(first_fault(CublasTranspose()) == "");
+}
+
+TEST_CASE("every variant is right beyond 2^31 elements (large)") {
+  const std::size_t most = std::size_t{46'349} * 46'351;
+  NEEDS_GPU(2 * most * sizeof(float) + (256 << 20));
+  const CublasTranspose cublas;
+  const DeviceArray<float> in(most);
+  const GuardedOutput<float> out(most);
+  fill(in.span(), Floats{});
+  for (const Shape shape : std::vector<Shape>{{46'349, 46'351}, {1, most}, {most, 1}}) {
+    const Check transposed = matches(out.span(), Transposed{shape}, shape.rows);
+    for (const Variant& variant : variants) {
+      INFO(variant.name, " at ", shape.text());
+      const Check check = variant.transposes ? transposed : matches(out.span(), Floats{});
+      CHECK(check([&] { variant(in.data(), out.data(), shape); }) == "");
+    }
+    INFO("cublas at ", shape.text());
+    CHECK(transposed([&] { cublas(in.data(), out.data(), shape); }) == "");
+    CHECK(out.guard_fault() == "");
+  }
+}
+#endif

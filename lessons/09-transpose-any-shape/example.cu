@@ -1,0 +1,44 @@
+// Lesson 09: a transpose that is fast on a square can be slow on odd or thin shapes.
+#include "kernels/1_plain_tiles.cuh"
+#include "kernels/6_tuned.cuh"
+#include "timer.cuh"
+
+using namespace stopwatch;
+
+constexpr std::size_t side = 4096;            // Of the square.
+constexpr std::size_t thin_rows = 4'000'037;  // Of the matrix with three columns.
+
+void compare(std::size_t rows, std::size_t cols) {
+  const auto value = [](std::size_t i) { return static_cast<float>(i % 1'000'003); };
+  std::vector<float> matrix(rows * cols), transposed(rows * cols);
+  for (std::size_t i = 0; i < rows * cols; ++i) matrix[i] = value(i);
+  for (std::size_t col = 0; col < cols; ++col) {
+    for (std::size_t row = 0; row < rows; ++row)
+      transposed[col * rows + row] = value(row * cols + col);
+  }
+  const DeviceBuffer<float> in(matrix), out(rows * cols);
+
+  // Times one transpose, checks it, and returns its effective bandwidth.
+  const auto gbps = [&](const char* name, const auto& launch) {
+    out.poison();
+    const double us = time_kernel(launch).median_us;
+    check_result(name, out.to_host(), transposed);
+    return 2.0 * in.bytes() / us / 1e3;
+  };
+  const double plain = gbps(
+      "plain tiles", [&] { any_shape::launch_plain_tiles({in.data(), out.data(), rows, cols}); });
+  const double tuned =
+      gbps("tuned", [&] { CUDA_CHECK(any_shape::transpose(in.data(), out.data(), rows, cols)); });
+  std::printf("%8zu x %-6zu %12.0f %8.0f\n", rows, cols, plain, tuned);
+}
+
+int main() try {
+  if (!find_gpu("lessons/09-transpose-any-shape/README.md")) return 0;
+  std::printf("in GB/s            plain tiles    tuned\n");
+  compare(side, side);
+  compare(side + 1, side + 3);
+  compare(thin_rows, 3);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,221 @@
+#include <random>
+
+#include "../experiments/support/steps.cuh"
+#include "stopwatch/transposing.cuh"
+#include "testing/testing.cuh"
+
+using namespace stopwatch;
+using namespace stopwatch::transposing;
+using namespace any_shape;
+using Bits = std::uint32_t;
+
+// The data is random bits, so NaNs and denormals must arrive unchanged too.
+std::string fault_of(void (*launch)(const Job&), Shape shape, std::size_t in_offset = 0,
+                     std::size_t out_offset = 0) {
+  const auto values = random_values<Bits>(in_offset + shape.count(), shape.rows);
+  const DeviceArray<Bits> in(values);
+  const testing::Trial<Bits> trial{
+      .size = concat(shape.text(), ", in + ", in_offset, ", out + ", out_offset),
+      .expected = transpose_on_cpu(std::span(values).last(shape.count()), shape),
+      .cols = shape.rows,
+      .offset = out_offset};
+  return trial.fault([&](Bits* out) {
+    launch({reinterpret_cast<const float*>(in.data() + in_offset), reinterpret_cast<float*>(out),
+            shape.rows, shape.cols});
+  });
+}
+
+template <unsigned Height, unsigned Reach, unsigned StripsTogether>
+void launch_with(const Job& job) {
+  launch_tiles<Height, Reach>(job, StripsTogether);
+}
+
+void check_tuned(Shape shape) {
+  for (const std::size_t offset : {0, 7}) {
+    CHECK(fault_of(launch_tuned, shape, offset, offset) == "");
+  }
+}
+
+TEST_CASE("the predicted sectors match a count, warp by warp") {
+  for (const Shape shape : std::vector<Shape>{{64, 64}, {63, 65}, {3, 101}, {1001, 3}, {36, 20}}) {
+    double sectors = 0;
+    for (std::size_t col = 0; col < shape.cols; ++col) {
+      for (std::size_t first = 0; first < shape.rows; first += warp_lanes) {
+        std::vector<std::size_t> elements(std::min<std::size_t>(warp_lanes, shape.rows - first));
+        for (std::size_t k = 0; k < elements.size(); ++k)
+          elements[k] = col * shape.rows + first + k;
+        sectors += sectors_touched(elements, sizeof(float));
+      }
+    }
+    CAPTURE(shape.text());
+    CHECK(stores_per_sector(shape) == doctest::Approx(sectors / pieces_in(shape.count(), sector)));
+  }
+  CHECK(percent_filled({128, 64}) == 100);
+  CHECK(percent_filled({128, 16}) == 25);
+}
+
+TEST_CASE("the rule changes kernels where the page says") {
+  CHECK(kernel_for(1, 999) == Kernel::copy);
+  CHECK(kernel_for(999, 1) == Kernel::copy);
+  CHECK(kernel_for(999, 102) == Kernel::tall);
+  CHECK(kernel_for(999, 103) == Kernel::half_tiles);
+  CHECK(kernel_for(128, 999) == Kernel::wide);
+  CHECK(kernel_for(129, 999) == Kernel::half_tiles);
+  CHECK(kernel_for(4096, 4095) == Kernel::half_tiles);
+  CHECK(kernel_for(4096, 4096) == Kernel::tiles);
+}
+
+TEST_CASE("many strips go together only where they are long and share lines") {
+  alignas(128) const float aligned[2] = {};
+  constexpr std::size_t l2_bytes = 5 * 512 * 1000;
+  CHECK(strips_together({aligned, nullptr, 1000, 65}, l2_bytes) == 1);
+  CHECK(strips_together({aligned, nullptr, 1001, 65}, l2_bytes) == many_strips);
+  CHECK(strips_together({aligned, nullptr, 1001, 96}, l2_bytes) == 1);
+  CHECK(strips_together({aligned + 1, nullptr, 1001, 96}, l2_bytes) == many_strips);
+}
+
+TEST_CASE("the groups cover every strip, with none empty, within the limit of grid.y") {
+  for (const unsigned strips : {1, 127, 129, 65'535, 65'536, 9'000'001}) {
+    for (const unsigned together : {1U, 4U, many_strips}) {
+      const Order order(3, strips, together);
+      CHECK(order.grid.y <= 65'535);
+      CHECK(order.grid.x * order.grid.y >= 3 * strips);
+      CHECK(order.grid.x * (order.grid.y - 1) < 3 * strips);
+    }
+  }
+}
+
+TEST_CASE("a thin block's tile fits it, and its divisions are exact") {
+  for (unsigned side = 2; side <= most_wide_rows; ++side) {
+    CAPTURE(side);
+    CHECK(side * wide_width(side) <= thin_floats);
+    CHECK(wide_width(side) >= line);
+    CHECK(thin_floats + wide_width(side) <= staged_floats);
+    CHECK(pieces_in(thin_floats, side) * padded(side) <= staged_floats);
+    if (side > most_tall_cols) continue;
+    CHECK(side * (tall_height(side) + sector) <= thin_floats);
+    CHECK(tall_height(side) >= line);
+  }
+  for (unsigned by = 2; by <= thin_floats; ++by) {
+    const std::uint64_t inverse = Divisor(by).inverse;
+    unsigned wrong = 0;
+    for (unsigned i = 0; i < thin_floats; ++i) wrong += (i * inverse) >> 32 != i / by ? 1 : 0;
+    REQUIRE(wrong == 0);
+  }
+}
+
+TEST_CASE("an empty matrix needs no pointers, and launches nothing") {
+  CHECK(transpose(nullptr, nullptr, 0, 0) == cudaSuccess);
+  CHECK(transpose(nullptr, nullptr, 0, 5) == cudaSuccess);
+  CHECK(transpose(nullptr, nullptr, 5, 0) == cudaSuccess);
+}
+
+TEST_CASE("every step and every tile is right either side of its edges") {
+  RUNS_KERNELS();
+  std::vector<Step> all = steps;
+  all.insert(all.end(), {{"half tiles", launch_best_tiles<32>},
+                         {"whole tiles", launch_best_tiles<64>},
+                         {"half tiles, across", launch_with<32, sector, many_strips>},
+                         {"plain tiles, by fours", launch_with<64, 0, 4>}});
+  std::vector<Shape> shapes = {{9, 130 * 64 + 1}};  // Two groups of strips, the second short.
+  for (const std::size_t rows : {1, 25, 26, 32, 57, 58, 64, 65, 129}) {
+    for (const std::size_t cols : {1, 33, 64, 65}) shapes.push_back({rows, cols});
+  }
+  for (const Step& step : all) {
+    for (const Shape shape : shapes) {
+      INFO(step.name);
+      CHECK(fault_of(step.launch, shape, 1, shape.rows % 8 == 0 ? 0 : 7) == "");
+    }
+  }
+}
+
+TEST_CASE("the thin kernels are right at every short side, either side of a whole block") {
+  RUNS_KERNELS();
+  for (std::size_t side = 2; side <= most_wide_rows; ++side) {
+    const std::size_t beyond = side % 3, offset = side % 8;
+    CHECK(fault_of(launch_wide, {side, 2 * wide_width(side) + beyond - 1}, 1, offset) == "");
+    if (side > most_tall_cols) continue;
+    CHECK(fault_of(launch_tall, {2 * tall_height(side) + beyond - 1, side}, 1, offset) == "");
+  }
+}
+
+TEST_CASE("tuned is right either side of the thin kernels' limits") {
+  RUNS_KERNELS();
+  for (const std::size_t side : {std::size_t{1}, std::size_t{2}, most_tall_cols, most_tall_cols + 1,
+                                 most_wide_rows, most_wide_rows + 1}) {
+    for (const std::size_t other : {side, side + 1, std::size_t{304}}) {
+      check_tuned({side, other});
+      check_tuned({other, side});
+    }
+  }
+}
+
+TEST_CASE("tuned is right on random shapes and pointers") {
+  RUNS_KERNELS();
+  std::mt19937 random(9);
+  for (int round = 0; round < 150; ++round) {
+    const std::size_t narrow = 1 + random() % (2U << random() % 9);
+    const std::size_t broad = 1 + random() % (60'000 / narrow + 200);
+    const Shape shape = round % 2 == 0 ? Shape{narrow, broad} : Shape{broad, narrow};
+    const std::size_t in_offset = random() % 33, out_offset = random() % 33;
+    CHECK(fault_of(launch_tuned, shape, in_offset, out_offset) == "");
+  }
+}
+
+#ifdef __CUDACC__  // The host has no graphs.
+// Capturing a stream fails if the code allocates, waits, or launches on the default stream.
+void launch_through_a_graph(const Job& job) {
+  const Stream stream;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  CUDA_CHECK(transpose(job.in, job.out, job.rows, job.cols, stream));
+  CUDA_CHECK(cudaStreamEndCapture(stream, &graph));
+  CUDA_CHECK(cudaGraphInstantiate(&runnable, graph, 0));
+  CUDA_CHECK(cudaGraphLaunch(runnable, stream));
+  finish_launches();
+  CUDA_CHECK(cudaGraphExecDestroy(runnable));
+  CUDA_CHECK(cudaGraphDestroy(graph));
+}
+
+TEST_CASE("it keeps to its stream, and neither allocates nor waits") {
+  NEEDS_GPU();
+  for (const Shape shape : std::vector<Shape>{{1, 99}, {999, 5}, {5, 999}, {301, 203}}) {
+    CHECK(fault_of(launch_through_a_graph, shape) == "");
+  }
+}
+#endif
+
+// Verified on the GPU, which is quicker at these sizes.
+void check_large(const std::vector<Shape>& shapes) {
+  std::size_t most = 0;
+  for (const Shape shape : shapes) most = std::max(most, shape.count());
+  NEEDS_GPU(2 * most * sizeof(float) + (256 << 20));
+  const DeviceArray<float> in(most);
+  fill(in.span(), Floats{});
+  for (const Shape shape : shapes) {
+    CAPTURE(shape.text());
+    const GuardedOutput<float> out(shape.count());
+    CHECK(matches(out.span(), Transposed{shape},
+                  shape.rows)([&] { tuned(in.data(), out.data(), shape); }) == "");
+    CHECK(out.guard_fault() == "");
+  }
+}
+
+TEST_CASE("tuned is right either side of the limits for whole tiles and for the order (large)") {
+  NEEDS_GPU();
+  const std::size_t longest = current_device().l2_bytes / 5 / 512;  // To go one strip at a time.
+  check_large({{4096, 4096},
+               {4096, 4095},
+               {4095, 4096},
+               {longest, 9001},
+               {longest + 1, 9001},
+               {longest + 8, 9001},
+               {longest + 1, 8992},
+               {longest + 8, 8992},
+               {longest + 1, 131}});
+}
+
+TEST_CASE("tuned is right beyond 2^31 elements (large)") {
+  check_large({{46'349, 46'351}, {716'000'003, 3}, {3, 716'000'003}, {145, 14'815'001}});
+}

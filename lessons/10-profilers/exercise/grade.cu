@@ -1,0 +1,53 @@
+// Grades exercise 10.
+#include "testing/grader.cuh"
+
+using namespace stopwatch;
+
+namespace exercise {
+void gaps_below_peak(const int* raw, int* gaps, int* peak, std::size_t n);
+}
+namespace solution {
+decltype(exercise::gaps_below_peak) gaps_below_peak;
+}
+
+// The highest lies at the start, in the middle or at the end, as n has it.
+std::vector<int> readings(std::size_t n) {
+  std::vector<int> values(n);
+  for (std::size_t i = 0; i < n; ++i) values[i] = Random<std::uint16_t>{n}(i) % 60'000;
+  values[n % 3 * (n - 1) / 2] = 65'535 - static_cast<int>(n % 1000);
+  return values;
+}
+
+struct Sensor : testing::Trial<int> {
+  explicit Sensor(std::size_t n)
+      : Trial{.size = concat("n = ", n), .expected = readings(n)}, raw(expected) {
+    for (int& value : expected) {
+      for (const int gain : {5, 7, 9, 11}) value = value * (gain + 1) / gain + gain;
+    }
+    const int highest = *std::max_element(expected.begin(), expected.end());
+    for (int& value : expected) value = highest - value;
+  }
+  void launch(decltype(&solution::gaps_below_peak) function, int* out) const {
+    function(raw.data(), out, peak.data(), raw.size());
+  }
+
+  DeviceArray<int> raw, peak{std::vector{INT32_MAX}};
+  Work work{};  // How much has to move is for the reader to find out.
+};
+
+void judge(testing::Grader& grader) {
+  const auto yours = grader.pick(exercise::gaps_below_peak, solution::gaps_below_peak);
+  grader.require_right<Sensor, std::size_t>(
+      "right at awkward sizes", {1, 2, 255, 256, 257, 1023, 1025, 10'007, 600'011}, yours,
+      "The peak must start from zero, and be complete before any gap is worked out.");
+
+  if (!grader.gpu_for("its speed")) return;
+  grader.race(
+      Sensor(large_working_set_bytes() / 2 / (2 * sizeof(int))), yours, solution::gaps_below_peak,
+      {.when_far = "One kernel has most of the time. A trace names it, and its grid says why.",
+       .when_near = "Trace it again, and look at the copies too. Does every stage do something "
+                    "that is needed?",
+       .near_percent = 50});
+}
+
+int main(int argc, char** argv) { return testing::grade(argc, argv, judge); }

@@ -1,0 +1,29 @@
+// Lesson 10: does a profiler agree with my timer?
+// A timer says how long the frame took. A trace says where the time went.
+#include "cpu_trace.cuh"
+#include "gpu_trace.cuh"
+#include "whole_frames.cuh"
+
+void run_experiments(Lesson& lesson) {
+  const std::size_t n = lesson.options().size.value_or(3840 * 2160);
+  require_host_memory(2 * n);
+  OnHost host{std::vector<Pixel>(n)};
+  for (std::size_t i = 0; i < n; ++i) host.image[i] = DullImage{}(i);
+  Trace whole = trace_the_cpu(lesson, host);
+
+  if (lesson.gpu_for("the pipeline on the GPU, by events and by CUPTI")) {
+    const OnDevice gpu(host.image);
+    time_whole_frames(lesson, gpu, host);
+    for (const Activity& one : trace_both_versions(lesson, gpu)) whole.push_back(one);
+  }
+  if (!lesson.options().own_file.empty()) lesson.save(to_trace_json(whole));
+}
+
+int main(int argc, char** argv) {
+  return run({.name = "10-profilers",
+              .question = "Does a profiler agree with my timer?",
+              .size = "pixels",
+              .repeats = true,
+              .own_file = {"--trace", "write a trace that Perfetto opens"}},
+             argc, argv, run_experiments);
+}

@@ -1,0 +1,106 @@
+// A trace is a list of named spans of time, each on a lane. This marks, draws and saves them.
+#pragma once
+
+#include <nvtx3/nvToolsExt.h>
+
+#include <cctype>
+#include <vector>
+
+#include "stopwatch/core/host.hpp"
+#include "stopwatch/core/text.hpp"
+#include "stopwatch/report/timeline.hpp"
+#include "stopwatch/timing/statistics.hpp"
+
+enum class Lane : std::uint8_t { host, events, cupti };
+inline const std::vector<std::string> lane_names = {"host", "GPU, events", "GPU, CUPTI"};
+
+struct Activity {
+  Lane lane = Lane::host;
+  std::string name{};
+  stopwatch::Span span{};  // On the clock of now_us().
+};
+using Trace = std::vector<Activity>;
+
+// Names the host's time until the end of the scope: for any profiler that listens to NVTX, and in
+// our own trace. With no profiler the two NVTX calls do next to nothing.
+class Range {
+ public:
+  Range(Trace& trace, const std::string& name) : trace_(trace), index_(trace.size()) {
+    trace.push_back({Lane::host, name, {.start_us = stopwatch::now_us()}});
+    nvtxRangePushA(name.c_str());
+  }
+  Range(const Range&) = delete;
+  Range& operator=(const Range&) = delete;
+  ~Range() {
+    nvtxRangePop();
+    trace_[index_].span.end_us = stopwatch::now_us();
+  }
+
+ private:
+  Trace& trace_;
+  std::size_t index_;
+};
+
+inline stopwatch::Summary time_in(const Trace& trace, Lane lane, const std::string& name) {
+  std::vector<double> us;
+  for (const Activity& one : trace) {
+    if (one.lane == lane && one.name == name) us.push_back(one.span.end_us - one.span.start_us);
+  }
+  return stopwatch::summarise(us);
+}
+
+// Draws the last time that each name ran, marked with its initial, on each lane that has it.
+inline std::string timeline(const Trace& trace, const std::vector<std::string>& names) {
+  Trace shown;
+  for (const Lane lane : {Lane::host, Lane::events, Lane::cupti}) {
+    for (const std::string& name : names) {
+      const auto last = std::find_if(trace.rbegin(), trace.rend(), [&](const Activity& one) {
+        return one.lane == lane && one.name == name;
+      });
+      if (last != trace.rend()) shown.push_back(*last);
+    }
+  }
+  const double zero_us = shown.at(0).span.start_us;
+  double total_us = 0.001;
+  for (const Activity& one : shown) total_us = std::max(total_us, one.span.end_us - zero_us);
+
+  // A short stage still gets a column, so the next may be drawn to start a little late.
+  std::vector<std::string> lanes(lane_names.size());
+  std::vector<double> free_from_us(lanes.size());
+  for (const auto& [lane, name, span] : shown) {
+    const auto k = static_cast<std::size_t>(lane);
+    const double start_us = std::max(span.start_us - zero_us, free_from_us[k]);
+    free_from_us[k] = start_us + total_us / stopwatch::lane_width;
+    lanes[k].resize(stopwatch::lane_width, '.');
+    lanes[k] = stopwatch::draw({start_us, span.end_us - zero_us},
+                               static_cast<char>(std::toupper(name[0])), total_us, lanes[k]);
+  }
+  std::string text = "the last frame: " + stopwatch::time_text(total_us) + " in all\n";
+  for (std::size_t k = 0; k < lanes.size(); ++k) {
+    if (!lanes[k].empty()) text += "  " + lanes[k] + "  " + lane_names[k] + '\n';
+  }
+  return text;
+}
+
+// The Trace Event format, which Perfetto opens. A lane is a thread to it, and times are in us.
+inline std::string to_trace_json(const Trace& trace) {
+  using stopwatch::concat, stopwatch::fixed, stopwatch::json_string;
+  std::string events;
+  const auto add = [&](std::size_t lane, const std::string& fields) {
+    events +=
+        concat(events.empty() ? "\n" : ",\n", R"({"pid": 1, "tid": )", lane + 2, ", ", fields, "}");
+  };
+  for (std::size_t lane = 0; lane < lane_names.size(); ++lane) {
+    add(lane, R"("ph": "M", "name": "thread_name", "args": {"name": )" +
+                  json_string(lane_names[lane]) + "}");
+  }
+  for (const auto& [lane, name, span] : trace) {
+    // Whole nanoseconds first: rounded apart, a start and a length could overlap the next span.
+    const double start_ns = std::round(1e3 * (span.start_us - trace.front().span.start_us));
+    const double end_ns = std::round(1e3 * (span.end_us - trace.front().span.start_us));
+    add(static_cast<std::size_t>(lane),
+        concat(R"("ph": "X", "name": )", json_string(name), R"(, "ts": )", fixed(start_ns / 1e3, 3),
+               R"(, "dur": )", fixed((end_ns - start_ns) / 1e3, 3)));
+  }
+  return R"({"traceEvents": [)" + events + "\n]}\n";
+}

@@ -1,0 +1,99 @@
+// Measures the two roofs, with one kernel that does more and more arithmetic on the same bytes.
+#pragma once
+
+#include "../kernels/elementwise.cuh"
+#include "stopwatch.cuh"
+#include "support/roofs.hpp"
+
+using namespace stopwatch;
+using Floats = Random<float>;
+
+struct Stepped {
+  int steps = 0;
+  __host__ __device__ float operator()(std::size_t i) const {
+    float x = Floats{}(i);
+    for (int s = 0; s < steps; ++s) x = step(x);
+    return x;
+  }
+};
+
+inline double intensity_of(const Work& work) {
+  return static_cast<double>(work.operations) / static_cast<double>(work.bytes());
+}
+
+inline Table sweep_steps(const Settings& settings) {
+  const std::size_t n = large_working_set_bytes() / 2 / sizeof(float);
+  Table table{.title = "More and more multiply-adds an element", .size = concat(n), .id = "sweep"};
+  table.add("memcpy", measure_memcpy(2 * n * sizeof(float), settings));
+  const DeviceArray<float> in(n), out(n);
+  fill(in.span(), Floats{});
+  for (int steps = 1; steps <= 1024; steps *= 2) {
+    const Work work{
+        .bytes_read = in.bytes(), .bytes_written = out.bytes(), .operations = 2 * n * steps};
+    table
+        .add(concat(steps), measure([&] { launch_with_steps(in.data(), out.data(), n, steps); },
+                                    work, settings, matches(out.span(), Stepped{steps})))
+        .with("ops/byte", intensity_of(work));
+  }
+  return table;
+}
+
+// Each roof is the best that any row reached.
+inline Roofs roofs_of(const Table& sweep) {
+  Roofs roofs;
+  for (const Row& row : sweep.rows) {
+    roofs = {std::fmax(roofs.gbps, row.gbps()), std::fmax(roofs.gflops, row.gflops())};
+  }
+  return roofs;
+}
+
+// Every fp32 unit of every multiprocessor starts a multiply-add in every cycle, at the GPU's top
+// clock.
+struct Fp32Peak {
+  int multiprocessors = device_attribute(cudaDevAttrMultiProcessorCount);
+  int units = fp32_units(device_attribute(cudaDevAttrComputeCapabilityMajor),
+                         device_attribute(cudaDevAttrComputeCapabilityMinor));
+  double mhz = device_attribute(cudaDevAttrClockRate) / 1e3;
+
+  [[nodiscard]] double gflops() const { return 2 * multiprocessors * units * mhz / 1e3; }
+};
+
+inline void judge_sweep(Lesson& lesson, const Table& sweep) {
+  lesson.claim({
+      .text = "With little arithmetic, the kernel comes within 5% of a plain copy.",
+      .held = sweep.speedup("1", "memcpy") >= 0.95,
+      .evidence = sweep.versus("1", "memcpy"),
+      .otherwise = "This is a debug build, or something else is using the card.",
+      .id = "sweep-reaches-memory-roof",
+  });
+  const Fp32Peak peak;
+  const double percent = 100 * roofs_of(sweep).gflops / peak.gflops();
+  lesson.claim({
+      .text = "With much arithmetic, it comes within 10% of the card's fp32 peak.",
+      .held = percent >= 90,
+      .evidence =
+          concat(fixed(percent, 1), "% of 2 x ", peak.multiprocessors, " multiprocessors x ",
+                 peak.units, " units x ", peak.mhz, " MHz = ", fixed(peak.gflops(), 0), " GFLOP/s"),
+      .otherwise = "The card lowers its clock under this load, or the loop has other instructions.",
+      .id = "sweep-reaches-fp32-peak",
+  });
+}
+
+inline Roofs find_roofs(Lesson& lesson, std::vector<Mark>& marks) {
+  const Table sweep = sweep_steps(lesson.settings());
+  lesson.show(sweep);
+  for (const Row& row : sweep.rows) marks.push_back({'o', intensity_of(row.work), row.gflops()});
+  const Roofs roofs = roofs_of(sweep);
+  lesson.say(concat("The roofs are ", fixed(roofs.gbps, 0), " GB/s and ", fixed(roofs.gflops, 0),
+                    " GFLOP/s. They meet at the ridge, ", three_digits(roofs.ridge()),
+                    " operations a byte."));
+  judge_sweep(lesson, sweep);
+  lesson.claim({
+      .text = "Well left of the ridge, arithmetic is free: eight times as much takes no longer.",
+      .held = sweep.speedup("1", "8") < 1.05,
+      .evidence = sweep.versus("8", "1"),
+      .otherwise = "This card's ridge is low, or this is a debug build.",
+      .id = "arithmetic-is-free",
+  });
+  return roofs;
+}

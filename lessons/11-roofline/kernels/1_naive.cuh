@@ -1,0 +1,21 @@
+// Step 1: one element of C per thread.
+#pragma once
+
+#include "matrix.cuh"
+
+// Two loads from global memory for each multiply-add.
+__global__ void matmul_naive(const float* a, const float* b, float* c, std::size_t m, std::size_t k,
+                             std::size_t n) {
+  const Corner corner = corner_of(n, tile);
+  const std::size_t row = corner.row + threadIdx.y, col = corner.col + threadIdx.x;
+  if (row >= m || col >= n) return;
+  float sum = 0;
+#pragma unroll 16  // So that several loads are in flight at once (lesson 07).
+  for (std::size_t i = 0; i < k; ++i) sum += a[row * k + i] * b[i * n + col];
+  c[row * n + col] = sum;
+}
+
+inline void launch_naive(const float* a, const float* b, float* c, std::size_t m, std::size_t k,
+                         std::size_t n) {
+  matmul_naive<<<tiles_of(m, n, tile), dim3(tile, tile)>>>(a, b, c, m, k, n);
+}

@@ -1,0 +1,41 @@
+// Step 4: double buffering, and vectorized loads.
+#pragma once
+
+#include "slices.cuh"
+
+// The next slices travel from memory while these are multiplied. They go into a second buffer,
+// which nobody is reading, so one barrier per iteration is enough.
+template <bool Vectorized>
+__global__ void __launch_bounds__(256, 2)
+    matmul_tuned(const float* a, const float* b, float* c, std::size_t m, std::size_t k,
+                 std::size_t n) {
+  __shared__ Slices slices[2];
+  const Corner corner = corner_of(n, big_tile);
+  Loader loader;
+  Sums sums = {};
+  loader.fetch<Vectorized>({a, m, k}, {b, k, n}, corner, 0);
+  unsigned buffer = 0;
+  for (std::size_t first = 0; first < k; first += depth, buffer ^= 1) {
+    Slices& current = slices[buffer];
+    loader.put(current);
+    __syncthreads();
+    // Nothing waits for these loads until the next put.
+    loader.fetch<Vectorized>({a, m, k}, {b, k, n}, corner, first + depth);
+    multiply(current, sums);
+  }
+  store(sums, c, m, n, corner);
+}
+
+inline void launch_tuned(const float* a, const float* b, float* c, std::size_t m, std::size_t k,
+                         std::size_t n) {
+  const auto rows_aligned = [](Matrix in) {
+    return in.cols % 4 == 0 && reinterpret_cast<std::uintptr_t>(in.data) % 16 == 0;
+  };
+  if (rows_aligned({a, m, k}) && rows_aligned({b, k, n})) {
+    matmul_tuned<true>
+        <<<tiles_of(m, n, big_tile), dim3(block_side, block_side)>>>(a, b, c, m, k, n);
+  } else {
+    matmul_tuned<false>
+        <<<tiles_of(m, n, big_tile), dim3(block_side, block_side)>>>(a, b, c, m, k, n);
+  }
+}

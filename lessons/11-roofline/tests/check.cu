@@ -1,0 +1,159 @@
+#include <bit>
+
+#include "../experiments/support/workload.cuh"
+#include "../experiments/sweep.cuh"
+#include "testing/testing.cuh"
+#ifdef __CUDACC__  // cuBLAS is for the GPU alone.
+#include "../experiments/support/with_cublas.cuh"
+#endif
+
+using namespace stopwatch;
+using Values = std::vector<float>;
+
+// An m x k matrix times a k x n one.
+struct Sizes {
+  std::size_t m, k, n;
+};
+
+std::vector<Expected> product_on_cpu(const Values& a, const Values& b, Sizes sizes) {
+  std::vector<Expected> c(sizes.m * sizes.n);
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const std::size_t row = i / sizes.k, k = i % sizes.k;
+    for (std::size_t col = 0; col < sizes.n; ++col)
+      c[row * sizes.n + col].add(a[i], b[k * sizes.n + col]);
+  }
+  return c;
+}
+
+// `offset` moves all three matrices so many floats off cudaMalloc's alignment.
+void check_every_variant(Sizes sizes, std::size_t offset = 0) {
+  const auto [m, k, n] = sizes;
+  Values a = random_values<float>(m * k, m), b = random_values<float>(k * n, n + 1000);
+  const std::vector<Expected> expected = product_on_cpu(a, b, sizes);
+  for (Values* input : {&a, &b}) {  // A read beyond either end brings NaN into the result.
+    input->insert(input->begin(), 64 + offset, NAN);
+    input->insert(input->end(), 4096, NAN);
+  }
+  const DeviceArray<float> a_on_device(a), b_on_device(b);
+
+  const auto check = [&](const std::string& name, const auto& launch) {
+    TRYING(sizes.m, " x ", sizes.k, " x ", sizes.n, ", offset ", offset, ", with ", name);
+    const GuardedOutput<float> c(expected.size(), offset);
+    launch(a_on_device.data() + 64 + offset, b_on_device.data() + 64 + offset, c.data(), sizes.m,
+           sizes.k, sizes.n);
+    CHECK(fault_in(c.to_host(), expected, sizes.n) == "");
+    CHECK(c.guard_fault() == "");
+  };
+  for (const Variant& variant : variants) check(variant.name, variant.launch);
+#ifdef __CUDACC__
+  check("cublas", Cublas());
+#endif
+}
+
+TEST_CASE("the roofs and the counts match the sums on paper") {
+  const Roofs roofs{.gbps = 1000, .gflops = 20'000};
+  CHECK(roofs.ridge() == 20);
+  CHECK(roofs.gflops_at(0.25) == 250);
+  CHECK(roofs.gflops_at(100) == 20'000);
+  CHECK(intensity_of(work_of({3000, 3000})) == 500);
+  CHECK(work_of({4096, 4096}).operations == std::uint64_t{1} << 37);
+  CHECK_THROWS_AS(work_of({1, std::size_t{1} << 32}), std::runtime_error);
+  CHECK(std::vector{fp32_units(7, 5), fp32_units(8, 0), fp32_units(8, 6), fp32_units(9, 0)} ==
+        std::vector{64, 64, 128, 128});
+}
+
+TEST_CASE("the chart puts a mark by its logarithms, and leaves out one with no figure") {
+  std::istringstream text(chart({.gbps = 1000, .gflops = 16'000},
+                                {{'A', 1, 1000}, {'B', 1e9, 4000}, {'C', 4, no_figure}}));
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  CHECK(lines.at(9).starts_with("    1000 |"));
+  CHECK(lines.at(9).find('A') == lines.back().find(" 1 ") + 1);
+  CHECK(lines.at(5).starts_with("    4000 |"));
+  CHECK(lines.at(5).find('B') == 70);
+  CHECK(text.str().find('C') == std::string::npos);
+}
+
+TEST_CASE("a step asks for each input once for each square that needs it") {
+  CHECK(requests_of({64, 64}, 1).bytes_read == 2 * 64 * 64 * 64 * sizeof(float));
+  CHECK(requests_of({64, 33}, 32).bytes_read == 2 * (64 * 33 + 33 * 33) * sizeof(float));
+  CHECK(requests_of({100, 8}, 128).bytes() == work_of({100, 8}).bytes());
+}
+
+TEST_CASE("kernels on one spot of the chart all show") {
+  const Roofs roofs{.gbps = 1000, .gflops = 16'000};
+  CHECK(chart(roofs, {{'X', 99, 900}, {'Y', 99, 901}, {'Z', 99, 902}}).find("ZYX") !=
+        std::string::npos);
+}
+
+TEST_CASE("the tolerance admits fp32, and refuses tf32, a missing term and NaN") {
+  constexpr Sizes sizes{.m = 1, .k = 4096, .n = 500};
+  const Values a = random_values<float>(sizes.k, 1), b = random_values<float>(sizes.k * sizes.n, 2);
+  const std::vector<Expected> expected = product_on_cpu(a, b, sizes);
+  const auto in_fp32 = [&](std::size_t terms, float (*input)(float)) {
+    Values c(sizes.n);
+    for (std::size_t i = 0; i < terms * sizes.n; ++i)
+      c[i % sizes.n] += input(a[i / sizes.n]) * input(b[i]);
+    return c;
+  };
+  const auto as_it_is = [](float x) { return x; };
+  const auto as_tf32 = [](float x) {  // Rounded to 10 bits after the point.
+    return std::bit_cast<float>((std::bit_cast<std::uint32_t>(x) + 0x1000) & ~0x1FFFU);
+  };
+  CHECK(fault_in(in_fp32(sizes.k, as_it_is), expected, sizes.n) == "");
+  CHECK(fault_in(in_fp32(sizes.k, as_tf32), expected, sizes.n) != "");
+  CHECK(fault_in(in_fp32(sizes.k - 1, as_it_is), expected, sizes.n) != "");
+  CHECK(fault_in(Values(sizes.n, NAN), expected, sizes.n) != "");
+}
+
+TEST_CASE("the streaming kernels are right at awkward sizes") {
+  RUNS_KERNELS();
+  for (const std::size_t n : {1, 3, 4, 5, 1023, 1024, 1025, 10'007}) {
+    TRYING(n, " elements");
+    const Values a = random_values<float>(n, 1), b = random_values<float>(n, 2);
+    const auto chars = random_values<std::int8_t>(n, 3);
+    const DeviceArray<float> a_on_device(a), b_on_device(b);
+    const DeviceArray<std::int8_t> chars_on_device(chars);
+    const GuardedOutput<float> sum(n), converted(n);
+    launch_add(a_on_device.data(), b_on_device.data(), sum.data(), n);
+    launch_convert(chars_on_device.data(), converted.data(), n);
+    Values expected(n);
+    std::transform(a.begin(), a.end(), b.begin(), expected.begin(), std::plus{});
+    CHECK(sum.fault(expected) == "");
+    CHECK(converted.fault(Values(chars.begin(), chars.end())) == "");
+
+    expected = a;
+    for (int steps = 1; steps <= 70; ++steps) {
+      for (float& x : expected) x = std::fma(x, 0.999F, 0.002F);
+      const GuardedOutput<float> stepped(n);
+      launch_with_steps(a_on_device.data(), stepped.data(), n, steps);
+      CHECK(stepped.fault(expected) == "");
+    }
+  }
+}
+
+TEST_CASE("every product is right either side of each tile") {
+  RUNS_KERNELS();
+  for (const std::size_t k : {1, 4, 7, 8, 9, 32, 33}) {
+    for (const std::size_t side : {1, 31, 32, 33, 127, 128, 129, 132}) {
+      check_every_variant({side, k, 36});
+      check_every_variant({37, k, side});
+    }
+  }
+}
+
+TEST_CASE("every product is right on long, thin and unaligned matrices") {
+  RUNS_KERNELS();
+  for (const Sizes sizes :
+       std::vector<Sizes>{{257, 263, 269}, {3, 4099, 5}, {10'007, 3, 1}, {1, 4, 10'008}}) {
+    check_every_variant(sizes);
+  }
+  for (const std::size_t offset : {0, 1, 2, 3}) check_every_variant({130, 100, 260}, offset);
+}
+
+TEST_CASE("the lesson's own verification passes a product, and fails one that does nothing") {
+  RUNS_KERNELS();
+  const Product product({70, 45});
+  CHECK(product.measure(launch_tuned, {.repeats = 1}).correct == true);
+  CHECK(product.measure([](auto...) {}, {.repeats = 1}).correct == false);
+}

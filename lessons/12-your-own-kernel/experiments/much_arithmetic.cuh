@@ -1,0 +1,33 @@
+// A recipe: compute-bound work in fp64.
+#pragma once
+
+#include "stopwatch.cuh"
+
+using namespace stopwatch;
+
+constexpr int newton_steps = 500;
+
+// Newton's method for 1 / d, which settles long before the last step: two multiply-adds each.
+__global__ void reciprocal(const double* in, double* out, std::size_t n) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  double x = 0.5;
+  for (int step = 0; step < newton_steps; ++step) x += x * (1 - in[i] * x);
+  out[i] = x;
+}
+
+// Operations in fp64, which has a roof of its own. The second candidate is the first again.
+inline Table much_arithmetic(Lesson& lesson, std::size_t n) {
+  const Work work{.bytes_read = 8 * n, .bytes_written = 8 * n, .operations = 4 * n * newton_steps};
+  Study study(lesson, {.title = "Much arithmetic",
+                       .size = concat(n),
+                       .work = work,
+                       .arithmetic = Arithmetic::fp64,
+                       .id = "much-arithmetic"});
+  std::vector<double> values = random_values<double>(n, 3), expected(n);
+  for (std::size_t i = 0; i < n; ++i) expected[i] = 1 / (values[i] += 2);
+  const double* in = study.input(values);
+  double* out = study.output("reciprocals", expected, Tolerance{.relative = 1e-15});
+  const Launch launch = [&] { reciprocal<<<blocks_for(n, 256), 256>>>(in, out, n); };
+  return study.time({{"newton", launch}, {"newton again", launch}});
+}

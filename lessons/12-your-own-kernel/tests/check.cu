@@ -1,0 +1,48 @@
+// The lesson's program is checked whole, so this holds whatever kernel you put in it.
+#define main run_the_lesson
+#include "../experiments/main.cu"  // NOLINT(bugprone-suspicious-include)
+#undef main
+
+#include "../experiments/much_arithmetic.cuh"
+#include "../experiments/several_launches.cuh"
+#include "../experiments/several_outputs.cuh"
+#include "testing/testing.cuh"
+
+const std::vector<std::size_t> awkward_sizes = {1, 31, 32, 33, 255, 256, 257, 10'007};
+
+void check_recipe(Table (*recipe)(Lesson&, std::size_t)) {
+  for (const std::size_t n : awkward_sizes) {
+    TRYING(n, " elements");
+    Lesson lesson({.name = "recipe"}, {.repeats = 1, .cache = Cache::warm});
+    const Row last = recipe(lesson, n).rows.back();
+    CHECK(last.correct == true);
+    for (const Row& row : lesson.results().tables.back().rows) CHECK(row.fault == "");
+  }
+}
+
+TEST_CASE("the lesson's kernel is right at awkward sizes") {
+  RUNS_KERNELS();
+  for (const std::size_t n : awkward_sizes) {
+    TRYING(n, " elements");
+    std::string name = "12-your-own-kernel", size = concat("--size=", n), repeats = "--repeats=1",
+                cache = "--cache=warm";
+    char* arguments[] = {name.data(), size.data(), repeats.data(), cache.data()};
+    CHECK(run_the_lesson(4, arguments) == 0);
+  }
+}
+
+TEST_CASE("each recipe is right at awkward sizes") {
+  RUNS_KERNELS();
+  check_recipe(several_outputs);
+  check_recipe(several_launches);
+  check_recipe(much_arithmetic);
+}
+
+#ifdef __CUDACC__  // cuBLAS is for the GPU alone.
+#include "../experiments/library_call.cuh"
+
+TEST_CASE("the library call is right at awkward sizes") {
+  NEEDS_GPU();
+  check_recipe(library_call);
+}
+#endif
