@@ -40,10 +40,10 @@ inline std::string explain(cudaError_t status) {
   return text;
 }
 
-inline void throw_on_error(cudaError_t status, const char* call, std::string_view file, int line) {
+inline void throw_on_error(cudaError_t status, const char* call, const char* path, int line) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Clears the error, so that the next launch is not blamed for it.
-  std::string text(file.substr(file.find_last_of("/\\") + 1));
+  std::string text = path + (std::string(path).find_last_of("/\\") + 1);  // Without its folders.
   text += ":" + std::to_string(line) + ": " + call + ": " + explain(status);
   // CUDA 12 calls a refused launch an invalid configuration, and CUDA 13 an invalid value.
   if (status == cudaErrorInvalidConfiguration ||
@@ -82,6 +82,7 @@ class DeviceBuffer {
   }
 
   [[nodiscard]] T* data() const { return data_.get(); }
+  [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(T); }
   [[nodiscard]] std::vector<T> to_host() const {
     std::vector<T> values(size_);
@@ -121,8 +122,7 @@ inline double elapsed_us(cudaEvent_t start, cudaEvent_t stop) {
 enum class Cache : std::uint8_t { cold, warm };  // Is the L2 cache flushed before each sample?
 
 struct Timing {
-  double median_us;
-  double spread_percent;  // The width of the middle half of the samples, divided by the median.
+  double median_us, spread_percent;  // The spread is the interquartile range over the median.
 };
 
 #ifdef __CUDACC__  // A plain C++ compiler cannot compile kernels.
@@ -194,10 +194,11 @@ class EventTimer {
 template <class Launch>
 Timing time_kernel(const Launch& launch, Cache cache = Cache::cold, cudaStream_t stream = nullptr) {
   using Clock = std::chrono::steady_clock;
+  using namespace std::chrono_literals;
   EventTimer timer(cache, stream);
-  const auto warm_up_end = Clock::now() + std::chrono::milliseconds(10);
-  while (Clock::now() < warm_up_end) timer.sample_us(launch);  // These samples are thrown away.
-  const auto end = Clock::now() + std::chrono::milliseconds(100);
+  timer.sample_us(launch);  // The warm-up: the first launch, and 10 ms more.
+  for (const auto end = Clock::now() + 10ms; Clock::now() < end;) timer.sample_us(launch);
+  const auto end = Clock::now() + 100ms;
   std::vector<double> us;
   while (us.size() < 5 || Clock::now() < end) us.push_back(timer.sample_us(launch));
   std::sort(us.begin(), us.end());

@@ -19,6 +19,7 @@ struct Requests {
 struct AccessCounts {
   Requests global_loads, global_stores;  // The cost is the number of 32-byte sectors.
   Requests shared_loads, shared_stores;  // The cost is the most words that one bank must serve.
+  // Without a conflict that is 1, or 4 for a float4.
 };
 
 // Counts the accesses of every kernel that `launch` launches.

@@ -60,9 +60,18 @@ STOPWATCH_PAIR(longlong, long long)
 STOPWATCH_PAIR(ulonglong, unsigned long long)
 
 // There are no caches to hint at, and only one thread runs at a time.
-constexpr auto __ldg = [](const auto* at) { return *at; };
-constexpr auto __ldcg = __ldg, __ldcs = __ldg;
-constexpr auto __stcs = [](auto* at, auto value) { *at = value; };
+#define STOPWATCH_LOAD(name)              \
+  template <class T>                      \
+  __device__ inline T name(const T* at) { \
+    return *at;                           \
+  }
+STOPWATCH_LOAD(__ldg)
+STOPWATCH_LOAD(__ldcg)
+STOPWATCH_LOAD(__ldcs)
+template <class T>
+__device__ inline void __stcs(T* at, std::type_identity_t<T> value) {
+  *at = value;
+}
 constexpr auto atomicAdd = [](auto* at, auto by) { return std::exchange(*at, *at + by); };
 constexpr auto atomicMin = []<class T>(T* at, auto v) {
   return std::exchange(*at, std::min<T>(*at, v));

@@ -21,8 +21,9 @@
       auto... arguments_) { launch_.run([&] { kernel_(arguments_...); }); }
 
 // Follows each static __shared__ variable. Blocks run one at a time, so one copy serves them all.
-#define STOPWATCH_SHARED(name) \
-  [[maybe_unused]] const bool name##_is_shared_ = ::emulator::declare_shared(&(name), sizeof(name))
+#define STOPWATCH_SHARED(name) ::emulator::declare_shared(&(name), sizeof(name))
+#define STOPWATCH_OUTER_SHARED(name) \
+  [[maybe_unused]] const bool name##_is_shared_ = STOPWATCH_SHARED(name)
 
 #define STOPWATCH_PTX(...) ::emulator::inline_ptx(STOPWATCH_TEXT(__VA_ARGS__))
 
@@ -67,9 +68,7 @@ bool has_sanitizers();
 const char* notice();  // Says that this is the emulator, and what it cannot see.
 
 // The GPU's timer jumps by 1 ms each time it is read, so a kernel that waits for it ends quickly.
-inline void read_global_timer(std::uint64_t& ns) {
-  static std::uint64_t now_ns = 0;
-  ns = now_ns += 1'000'000;
-}
+inline std::uint64_t global_timer_ns = 0;
+void read_global_timer(auto& ns) { ns = global_timer_ns += 1'000'000; }
 
 }  // namespace emulator

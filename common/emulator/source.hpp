@@ -48,6 +48,25 @@ class Source {
     return places;
   }
 
+  [[nodiscard]] bool is_in_macro(std::size_t at) const {
+    std::size_t line = code_.rfind('\n', at) + 1;
+    const auto continues = [&] {
+      return line > 1 && code_[line - (code_[line - 2] == '\r' && line > 2 ? 3 : 2)] == '\\';
+    };
+    while (continues()) line = code_.rfind('\n', line - 2) + 1;
+    return code_[skip(line)] == '#';
+  }
+  // False at the top level of the file, of a namespace, or of extern "C".
+  [[nodiscard]] bool is_in_function(std::size_t at) const {
+    for (int depth = 0; at-- > 1;) {
+      depth += code_[at] == '}' ? 1 : code_[at] == '{' ? -1 : 0;
+      if (depth >= 0) continue;
+      const std::size_t start = code_.find_last_of(";{}", at - 1) + 1;
+      return code_.find("namespace", start) > at && code_[skip_back(at) - 1] != '$';
+    }
+    return false;
+  }
+
   // Past any white space, forward or backward.
   [[nodiscard]] std::size_t skip(std::size_t at) const {
     return std::min(code_.find_first_not_of(" \t\r\n\\", at), code_.size());
@@ -58,6 +77,7 @@ class Source {
 
   // The next character, or if `at` opens a bracket, the one after its partner.
   [[nodiscard]] std::size_t next(std::size_t at, bool angles = false) const {
+    if (code_.compare(at, 2, "<<") == 0) return at + 2;
     const std::size_t kind = std::string_view(angles ? "([{<" : "([{").find(code_[at]);
     if (kind == none) return at + 1;
     std::size_t end = at + 1;

@@ -2,6 +2,7 @@
 // Copies a CUDA source file, and rewrites as plain C++ what no macro can reach: launches, shared
 // memory and inline PTX. Every line keeps its number, so the compiler's messages name the original.
 // What it cannot rewrite becomes an #error, which stops only the programs that use the file.
+#include <algorithm>
 #include <fstream>
 #include <iostream>
 #include <iterator>
@@ -46,7 +47,7 @@ void rewrite_launches(Source& source) {
     if (code[third] != '<') continue;
     const std::size_t start = kernel_start(source, at);
     const std::string kernel = code.substr(start, at - start);
-    if (kernel.starts_with("operator")) continue;
+    if (source.word_at(start) == "operator") continue;
 
     std::size_t end = third + 1;
     const auto closes = [&] {
@@ -75,12 +76,15 @@ std::vector<std::string> names_in(const Source& source, std::size_t from, std::s
   return names;
 }
 
-void rewrite_shared(Source& source, std::size_t at) {
-  const std::string& code = source.code();
-  const std::size_t line = code.rfind('\n', at) + 1;
-  if (code[source.skip(line)] == '#') source.refuse(at, "see __shared__ inside a macro");
+struct Specifiers {
+  std::size_t start, type;  // Where they start, and where the type after them does.
+  bool is_dynamic;
+  std::string alignment;
+};
 
-  // `extern` or `static` can stand on either side, and an alignment after them.
+// `extern` or `static` can stand on either side of __shared__, and an alignment after them.
+Specifiers specifiers_around(const Source& source, std::size_t at) {
+  const std::string& code = source.code();
   std::size_t start = at, type = at;
   bool is_dynamic = false;
   for (const std::string_view storage : {"extern", "static"}) {
@@ -101,14 +105,29 @@ void rewrite_shared(Source& source, std::size_t at) {
       break;
     }
   }
+  return {start, type, is_dynamic, alignment};
+}
+
+void rewrite_shared(Source& source, std::size_t at) {
+  const std::string& code = source.code();
+  if (source.is_in_macro(at)) source.refuse(at, "see __shared__ inside a macro");
+
+  const auto [start, type, is_dynamic, alignment] = specifiers_around(source, at);
   std::size_t end = type;
   while (end < code.size() && code[end] != ';') end = source.next(end);
   const std::vector<std::string> names = names_in(source, type, end);
+  const auto is_no_name = [](const std::string& name) {
+    return name.empty() || name == "union" || name == "struct";
+  };
+  if (end == code.size() || std::ranges::any_of(names, is_no_name)) {
+    source.refuse(at, "find the name of this variable. Write __shared__ Type name;");
+  }
 
   if (!is_dynamic) {
     source.replace(start, type, alignment + "static ");
-    for (const std::string& name : names)
-      source.replace(end + 1, end + 1, " STOPWATCH_SHARED(" + name + ");");
+    const std::string macro =
+        source.is_in_function(at) ? " STOPWATCH_SHARED(" : " STOPWATCH_OUTER_SHARED(";
+    for (const std::string& name : names) source.replace(end + 1, end + 1, macro + name + ");");
     return;
   }
   const std::size_t brackets = code.find("[]", type);

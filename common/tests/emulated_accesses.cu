@@ -25,6 +25,11 @@ __global__ void through_banks(unsigned stride) {
   words[stride * threadIdx.x] += 1;
 }
 
+__global__ void two_hinted_loads(const float* in, float* out) {
+  const float first = threadIdx.x % 2 == 1 ? __ldg(in + threadIdx.x) : 0;
+  out[threadIdx.x] = first + __ldg(in + 64 + threadIdx.x);
+}
+
 __global__ void odd_threads_only(float* out) {
   if (threadIdx.x % 2 == 1) out[(threadIdx.y * blockDim.x + threadIdx.x) * 8] = 1;
 }
@@ -49,6 +54,9 @@ TEST_CASE("the counter finds the sectors of each warp's request") {
       count_accesses([&] { odd_threads_only<<<1, dim3(16, 4)>>>(out.data()); });
   CHECK(half.global_stores.count == 2);
   CHECK(half.global_stores.mean() == 16);
+  CHECK(count_accesses([&] {
+          two_hinted_loads<<<1, 32>>>(in.data(), out.data());
+        }).global_loads.cost == 8);
 }
 
 TEST_CASE("the counter takes a vectorized access as one request") {

@@ -43,21 +43,32 @@ TEST_CASE("the kernel of a launch can be any expression") {
     CHECK(translated("if (x > 0) " + kernel + "<<<1, 2>>>();") ==
           "if (x > 0) STOPWATCH_LAUNCH_POINTER((" + kernel + "), 1, 2)();");
   }
-  for (const std::string kernel : {"::k", "A<int>::k<(2 > 1), B<3>>"}) {
+  for (const std::string kernel : {"::k", "operator_add", "A<int>::k<(2 > 1), B<3>>"}) {
     CHECK(translated("else " + kernel + "<<<1, 2>>>();") ==
           "else STOPWATCH_LAUNCH((" + kernel + "), 1, 2)();");
   }
 }
 
 TEST_CASE("every static shared variable is made known to the emulator") {
-  CHECK(translated("static __shared__ alignas(16) Pair<A, B> a[f(1, 2)][n < 2], b;") ==
-        "alignas(16) static Pair<A, B> a[f(1, 2)][n < 2], b; STOPWATCH_SHARED(a); "
-        "STOPWATCH_SHARED(b);");
+  CHECK(translated(
+            "void k() { static __shared__ alignas(16) Pair<A, 1 << 4> a[f(1, 2)][n < 2], b; }") ==
+        "void k() { alignas(16) static Pair<A, 1 << 4> a[f(1, 2)][n < 2], b; STOPWATCH_SHARED(a); "
+        "STOPWATCH_SHARED(b); }");
+  for (const std::string scope : {"", "void k() {} ", "namespace n { ", "extern \"C\" { "}) {
+    CHECK(translated(scope + "__shared__ int a;") ==
+          scope + "static int a; STOPWATCH_OUTER_SHARED(a);");
+  }
 }
 
 TEST_CASE("what the translator cannot rewrite is refused with its line") {
   CHECK(translated("\n\nx = <<<1, 2>>>();")
             .starts_with("#line 3 \"in.cu\"\n#error \"The emulator cannot find the kernel"));
+  CHECK(runners::contains(translated("#define TILE \\\r\n  __shared__ int a[2]\nint z;"),
+                          "inside a macro"));
+  for (const char* unnamed :
+       {"__shared__ union { int a; };", "__shared__ int (*p)[2];", "__shared__ int a"}) {
+    CHECK(runners::contains(translated(unnamed), "cannot find the name"));
+  }
   CHECK(runners::contains(translated("k<<<1, 2>>();"), "cannot find the >>>("));
   CHECK(runners::contains(translated("#define SHARED __shared__\nint a;"), "inside a macro"));
   CHECK(

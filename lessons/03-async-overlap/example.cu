@@ -29,7 +29,9 @@ double run_both_ms(cudaStream_t stream, std::uint32_t* result, bool synchronize_
   CUDA_CHECK(cudaStreamSynchronize(stream));
   const auto stop = std::chrono::steady_clock::now();
 
-  check_result("advance", std::vector(result, result + n), std::vector(n, all_steps()(1)));
+  const Step advance_on_cpu = all_steps();
+  const std::vector<std::uint32_t> expected(n, advance_on_cpu(1));
+  check_result("advance", {result, result + n}, expected);
   return std::chrono::duration<double, std::milli>(stop - start).count();
 }
 
@@ -37,7 +39,8 @@ int main() try {
   if (!find_gpu("lessons/03-async-overlap/README.md")) return 0;
   cudaStream_t stream = nullptr;
   CUDA_CHECK(cudaStreamCreate(&stream));
-  std::uint32_t* pinned = nullptr;  // Pinned (page-locked) memory, which the GPU can copy to alone.
+  std::uint32_t* pinned =
+      nullptr;  // Pinned (page-locked) memory: a copy needs no help from the CPU.
   CUDA_CHECK(cudaMallocHost(&pinned, n * sizeof(std::uint32_t)));
   std::vector<std::uint32_t> pageable(n);  // Ordinary memory.
 

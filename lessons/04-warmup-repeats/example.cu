@@ -4,7 +4,7 @@
 
 using namespace stopwatch;
 
-constexpr std::size_t n = 1 << 22;  // The number of 4-byte elements: 16 MiB.
+constexpr std::size_t n = 1 << 19;  // The number of 4-byte elements: 2 MiB, which fits in most L2s.
 constexpr int samples = 100;
 
 // Times one launch with a pair of events.
@@ -26,6 +26,7 @@ float one_sample_us(const unsigned* in, unsigned* sums) {
 
 int main() try {
   if (!find_gpu("lessons/04-warmup-repeats/README.md")) return 0;
+  // fold sees its input as 16 rows, and sums each column.
   std::vector<unsigned> values(n), expected(fold_width(n));
   for (std::size_t i = 0; i < n; ++i) {
     values[i] = static_cast<unsigned>(i * i + 1);

@@ -49,6 +49,7 @@ void compare(const char* name, const OnCpu& on_cpu, const Launch& launch) {
   const double cpu_us = wall_time_us([&] { on_cpu(a, b, expected); });
 
   const DeviceBuffer<int> device_a(a), device_b(b), device_c(n * n);
+  // The last two arguments are the rows and the columns.
   const auto kernel = [&] { launch(device_a.data(), device_b.data(), device_c.data(), n, n); };
   const double kernel_us = time_kernel(kernel, Cache::warm).median_us;
 
@@ -61,7 +62,7 @@ void compare(const char* name, const OnCpu& on_cpu, const Launch& launch) {
     CUDA_CHECK(cudaMemcpy(c.data(), device_c.data(), bytes, cudaMemcpyDeviceToHost));
   });
   check_result(name, c, expected);
-  std::printf("%-8s %12.0f %12.0f %20.0f\n", name, cpu_us, kernel_us, total_us);
+  std::printf("%-8s %12.1f %12.1f %20.1f\n", name, cpu_us, kernel_us, total_us);
 }
 
 int main() try {

@@ -9,8 +9,7 @@ using namespace stopwatch;
 
 constexpr std::size_t n = std::size_t{3840} * 2160;  // The number of pixels.
 
-// Times one stage. Nsight Systems shows the NVTX range under this name; without it, they do
-// nothing.
+// Times one stage, inside an NVTX range. Without a profiler, the two NVTX calls do nothing.
 template <class Launch>
 void time_stage(const char* name, const Launch& launch) {
   nvtxRangePushA(name);

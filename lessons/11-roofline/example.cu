@@ -20,10 +20,12 @@ int main() try {
     const double us =
         time_kernel([&] { launch_with_steps(in.data(), out.data(), n, steps); }).median_us;
 
-    for (std::size_t i = 0; i < n; ++i) {
-      expected[i] = i < period ? values[i] : expected[i - period];
-      for (int s = 0; i < period && s < steps; ++s) expected[i] = step(expected[i]);
+    std::vector<float> one_period(period);
+    for (std::size_t i = 0; i < period; ++i) {
+      one_period[i] = static_cast<float>(i) / period;
+      for (int s = 0; s < steps; ++s) one_period[i] = step(one_period[i]);
     }
+    for (std::size_t i = 0; i < n; ++i) expected[i] = one_period[i % period];
     check_result("with_steps", out.to_host(), expected);
 
     const double bytes = 2.0 * sizeof(float) * n;  // Each float is read once and written once.

@@ -38,6 +38,7 @@ int main() try {
     };
     launch();
     finish_launches();
+    // The GPU and the CPU may round differently. Larger values need a larger tolerance.
     check_result(name, y.to_host(), expected, 1e-6);
     print_bandwidth(name.c_str(), bytes, time_kernel(launch));
   }

@@ -1,4 +1,4 @@
-// Put your own kernel here. The example, the experiments and check-12 all use this file.
+// The kernel of example.cu and experiments/saxpy.cuh. If you replace it, adapt both of them.
 #pragma once
 
 #include <cstddef>

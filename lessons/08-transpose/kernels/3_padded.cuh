@@ -3,10 +3,12 @@
 
 #include "tiles.cuh"
 
-// The only change is the + 1. With one unused float per row, a column lies in all 32 banks.
+constexpr unsigned padding = 1;
+
+// The only change is the padding. With one unused float per row, a column lies in all 32 banks.
 __global__ void transpose_padded(const float* __restrict__ in, float* __restrict__ out,
                                  std::size_t rows, std::size_t cols) {
-  __shared__ float staged[tile][tile + 1];
+  __shared__ float staged[tile][tile + padding];
   const Corner corner = corner_across(cols);
   for (unsigned k = 0; k < tile; k += block_rows) {
     const unsigned x = threadIdx.x, y = threadIdx.y + k;

@@ -11,7 +11,7 @@ inline void study_saxpy(Lesson& lesson) {
   const std::size_t n = usual_count(lesson, 2 * sizeof(float));
   const Work work{.bytes_read = 8 * n, .bytes_written = 4 * n, .operations = 2 * n};
   Study study(lesson, {.title = "saxpy", .size = concat(n), .work = work, .id = "saxpy"});
-  if (!lesson.gpu_for("verifying and timing the kernel; check-12 verifies it on the emulator"))
+  if (!lesson.gpu_for("verifying and timing the kernel; check-12 verifies it without a GPU"))
     return;
 
   // 2. Its inputs, and the right answer from plain code.

@@ -30,7 +30,7 @@ inline const std::vector<Variant> variants = {
     {.name = "copy", .launch = launch_copy, .transposes = false},
     {.name = "naive", .launch = launch_naive},
     {.name = "coalesced", .launch = launch_coalesced, .pitch = tile},
-    {.name = "padded", .launch = launch_padded, .pitch = tile + 1},
+    {.name = "padded", .launch = launch_padded, .pitch = tile + padding},
     {.name = "tuned", .launch = launch_tuned, .pitch = big_tile + 1}};
 
 inline const Variant& variant_named(const std::string& name) {
