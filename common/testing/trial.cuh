@@ -10,9 +10,9 @@ template <class T>
 struct Trial {
   std::string size{};  // As a failure will name it.
   std::vector<T> expected{};
-  std::size_t cols = 0;                // Of the output, if it is a matrix.
-  std::size_t offset = 0;              // Of the output from a well-aligned address, in elements.
-  bool too_long_for_emulator = false;  // Then the emulator only checks the launch's limits.
+  std::size_t cols = 0;            // Of the output, if it is a matrix.
+  std::size_t offset = 0;          // Of the output from a well-aligned address, in elements.
+  bool too_long_for_host = false;  // Then the emulator only checks the launch's limits.
 
   // What is wrong with launch(out), or an empty string.
   template <class Launcher>
@@ -35,10 +35,10 @@ struct Trial {
   template <class Code>
   [[nodiscard]] bool run(const Code& code) const {
 #ifdef STOPWATCH_EMULATOR
-    const emulator::LimitsOnly scope(too_long_for_emulator);
+    const emulator::LimitsOnly scope(too_long_for_host);
 #endif
     code();
-    return !(stopwatch::on_emulator && too_long_for_emulator);
+    return !(stopwatch::on_emulator && too_long_for_host);
   }
 };
 

@@ -24,7 +24,7 @@ struct Rows : testing::Trial<int> {
       : Trial{.size = at.text(),
               .expected = small_numbers(at.count()),
               .cols = at.cols,
-              .too_long_for_emulator = at.rows == beyond_grid_y},
+              .too_long_for_host = at.rows == beyond_grid_y},
         in(expected),
         work{.bytes_read = in.bytes(), .bytes_written = in.bytes()} {
     for (int* row = expected.data(); row < expected.data() + at.count(); row += cols)

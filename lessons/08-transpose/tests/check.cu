@@ -32,7 +32,7 @@ std::string first_fault(const Launcher& launch, bool transposes = true) {
         .size = shape.text(),
         .expected = transposes ? transpose_on_cpu<float>(values, shape) : values,
         .cols = transposes ? shape.rows : shape.cols,
-        .too_long_for_emulator = shape.count() == beyond_grid_y};
+        .too_long_for_host = shape.count() == beyond_grid_y};
     return trial.fault([&](float* out) { launch(in.data(), out, shape); });
   });
 }

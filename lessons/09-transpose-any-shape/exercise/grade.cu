@@ -17,7 +17,7 @@ struct Picture : testing::Trial<float> {
       : Trial{.size = at.text(),
               .expected = random_values<float>(at.count(), at.rows),
               .cols = at.cols,
-              .too_long_for_emulator = at.count() == beyond_grid_y},
+              .too_long_for_host = at.count() == beyond_grid_y},
         in(expected),
         work{.bytes_read = in.bytes(), .bytes_written = in.bytes()} {
     for (float* row = expected.data(); row < expected.data() + at.count(); row += cols)
