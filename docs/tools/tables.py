@@ -16,7 +16,7 @@ READ, WRITTEN = "dram__bytes_read.sum", "dram__bytes_write.sum"
 
 
 def tuned_versus(run: Run, other: str) -> str:
-    return percent_text(versus(run, next(row for row in run.rows if row.name == "tuned"), other))
+    return percent_text(versus(run, next(row for row in run.rows if row.id == "tuned"), other))
 
 
 def goals(card: str) -> Table:
@@ -24,7 +24,7 @@ def goals(card: str) -> Table:
         recorded(f"bench-{n}", card) for n in ("07", "08", "09", "11")
     )
     large = large_transposes(shapes)
-    small = [row for row in shapes.table("Small") if row.name == "tuned"]
+    small = [row for row in shapes.table("small") if row.id == "tuned"]
     of_copy = [versus(shapes, row, "memcpy") for row in large]
     of_cublas = [versus(shapes, row, "cublas") for row in large]
     return [
@@ -63,7 +63,9 @@ def millions(value: float, decimals: int = 0) -> str:
 
 
 def conversion_traffic() -> Table:
-    kernels = ["interleaved<16>", "interleaved<128>", "in_a_row<16>", "in_a_row<128>"]
+    kernels = [
+        f"convert_{how}<{count}>" for how in ("interleaved", "consecutive") for count in (16, 128)
+    ]
     return [["kernel", "read, MB", "written, MB"]] + [
         [
             f"`{kernel}`",
@@ -75,17 +77,11 @@ def conversion_traffic() -> Table:
 
 def predicted_and_counted() -> Table:
     table = [["kernel", *(f"{what}: predicted, counted" for what in ("load", "store", "conflict"))]]
-    kernels = {
-        "naive": "naive",
-        "coalesced": "through_shared<0>",
-        "padded": "through_shared<1>",
-        "tuned": "tuned",
-    }
     for row in recorded("08-transpose").rows:
-        if row.name not in kernels:
+        if row.id not in ("naive", "coalesced", "padded", "tuned"):
             continue
         loads, stores, turns, instructions = (
-            counter("08-counters-ncu", "2048", kernels[row.name], metric)
+            counter("08-counters-ncu", "2048", f"transpose_{row.id}", metric)
             for metric in ("op_ld.ratio", "op_st.ratio", "mem_shared_op_ld.sum", "op_shared_ld.sum")
         )
         table.append(
@@ -114,14 +110,14 @@ def counted(size: str, kernels: dict[str, str], metrics: dict[str, tuple[str, in
 
 
 def split_sectors() -> Table:
-    kernels = {"plain tiles": "tiles<64, 0>", "whole sectors": "tiles<64, 8>"}
+    kernels = {"plain tiles": "transpose_tiles<64, 0>", "whole sectors": "transpose_tiles<64, 8>"}
     metrics = {"sectors stored, millions": ("op_st.sum", 2), "read from memory, MB": (READ, 0)}
     return counted("8191x8193", kernels, metrics)
 
 
 def block_order() -> Table:
     # Three steps launch this kernel equally often, in turn: whole sectors, across and tuned.
-    read = readings("09-order-ncu", "120001x515", "tiles<64, 8>", READ)
+    read = readings("09-order-ncu", "120001x515", "transpose_tiles<64, 8>", READ)
     return [
         ["counted at 120001x515", "whole sectors", "across"],
         ["read from memory, MB", millions(read[0]), millions(read[len(read) // 2])],
@@ -133,14 +129,18 @@ def empty_tiles() -> Table:
         "read from memory, MB": (READ, 0),
         "instructions, millions, each for a warp": ("inst_executed.sum", 0),
     }
-    return counted("16777259x3", {"plain tiles": "tiles<64, 0>", "`tall`": "tall<512>"}, metrics)
+    return counted(
+        "16777259x3",
+        {"plain tiles": "transpose_tiles<64, 0>", "tall": "transpose_tall<512>"},
+        metrics,
+    )
 
 
 def largest_transposes() -> Table:
     table = [["size", "read, MB", "written, MB", "memory's throughput, of its peak"]]
     for size in ("8191x8193", "40001x50001"):
         read, written, busy = (
-            counter("09-limit-ncu", size, "tiles<64, 8>", m)
+            counter("09-limit-ncu", size, "transpose_tiles<64, 8>", m)
             for m in (READ, WRITTEN, "sustained_elapsed")
         )
         table.append([size, millions(read), millions(written), percent_text(busy)])

@@ -21,6 +21,8 @@ T twice(T x) {
   // end of listing
 }
 
+#define HALF(x) ((x) / 2)
+
 int other() {
   return 0;
 }
@@ -37,6 +39,7 @@ class Pages(unittest.TestCase):
     def test_a_listing_is_a_region_or_a_definition(self):
         self.assertEqual(listing(self.source, "sum"), "return x + x;\n")
         self.assertEqual(listing(self.source, "twice"), SOURCE.split("\n\n")[0] + "\n")
+        self.assertEqual(listing(self.source, "HALF"), "#define HALF(x) ((x) / 2)\n")
         self.assertRaisesRegex(LookupError, "nor defines thrice", listing, self.source, "thrice")
 
     def test_stale_blocks_and_tables_are_rewritten_and_prose_is_not(self):
@@ -75,10 +78,10 @@ class Pages(unittest.TestCase):
 
     def test_counters_come_in_plain_units_from_the_right_run(self):
         for size, floats in (("8191x8193", 8191 * 8193), ("16777259x3", 16777259 * 3)):
-            read = counter("09-counters-ncu", size, "tiles<64, 0>", "bytes_read.sum")
+            read = counter("09-counters-ncu", size, "transpose_tiles<64, 0>", "bytes_read.sum")
             self.assertAlmostEqual(read / (4 * floats), 1, delta=0.05)
         self.assertRaises(
-            LookupError, counter, "09-counters-ncu", "8191x8193", "tall<512>", "read.sum"
+            LookupError, counter, "09-counters-ncu", "8191x8193", "transpose_tall<512>", "read.sum"
         )
 
     def test_every_picture_is_well_formed(self):

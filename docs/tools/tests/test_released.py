@@ -9,7 +9,7 @@ import unittest
 from html import escape
 from pathlib import Path
 
-from results import ROOT
+from results import RECORDED, ROOT, load
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -25,6 +25,23 @@ class ReleasedFiles(unittest.TestCase):
             with table.open(encoding="utf-8", newline="") as file:
                 rows = [row for row in csv.DictReader(file) if row["run"].startswith("Yours")]
             return html.read_text(encoding="utf-8"), rows
+
+    def test_every_row_and_claim_has_its_partner_in_the_current_recording(self):
+        """This also fails if an id has changed, or an experiment is gone."""
+        for path in sorted(RELEASED.glob("h100/*.json")):
+            with self.subTest(path):
+                old, new = load(path), load(RECORDED / "h100" / path.name)
+                self.assertIn("table_id", new.path.read_text(encoding="utf-8"))
+                self.assertEqual({r.key for r in old.rows} - {r.key for r in new.rows}, set())
+                self.assertEqual({c.id for c in old.claims} - {c.id for c in new.claims}, set())
+
+    def test_so_has_a_run_on_another_machine(self):
+        only_without_a_gpu = {("08-transpose", "predictions"), ("12-your-own-kernel", "saxpy")}
+        for path in sorted(RELEASED.glob("no-gpu/*.json")):
+            old, new = load(path), load(RECORDED / "h100" / path.name)
+            tables = {(old.lesson, r.table_id) for r in old.rows} - only_without_a_gpu
+            self.assertEqual(tables - {(new.lesson, r.table_id) for r in new.rows}, set())
+            self.assertEqual({c.id for c in old.claims} - {c.id for c in new.claims}, set())
 
     def test_every_row_and_claim_reaches_the_report(self):
         files = sorted(RELEASED.glob("*/*.json"))

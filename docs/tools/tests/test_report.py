@@ -41,11 +41,11 @@ def own_run():
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.tags, self.attributes, self.text = set(), [], ""
+        self.counts, self.attributes, self.text = {}, [], ""
         self.feed(html)
 
     def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
+        self.counts[tag] = self.counts.get(tag, 0) + 1
         self.attributes += attrs
 
     def handle_data(self, data):
@@ -91,9 +91,27 @@ class Report(unittest.TestCase):
         ):
             self.assertIn(words, page.text)
 
+    def test_rows_claims_and_plots_are_matched_by_id_and_not_by_words(self):
+        run = json.loads(SAMPLE.read_bytes())
+        plain = self.page_of(run)
+        for row in run["rows"]:
+            row |= {"table": "Otra tabla", "name": f"otra {row['name']}"}
+        for claim in run["claims"]:
+            claim["text"] = f"Otra {claim['id']}"
+        reworded = self.page_of(run)
+        self.assertEqual(reworded.counts, plain.counts | {"small": reworded.counts["small"]})
+        self.assertEqual(reworded.text.count("not tested"), plain.text.count("not tested"))
+        self.assertEqual(self.own_csv_rows()[1]["ceiling"], "a copy")
+
+    def test_a_users_file_without_ids_gets_those_that_the_library_would_give(self):
+        run = own_run() | {"lesson": "mine"}
+        run["rows"][0] |= {"table": "=1+1", "name": 'A "b", c\\d\n×!'}
+        self.file.write_text(json.dumps(run))
+        self.assertEqual(load(self.file).rows[0].key, ("1-1", "a-b-c-d-×", 1))
+
     def test_it_needs_no_other_file(self):
         page = self.page_of(SAMPLE.read_bytes())
-        self.assertIn("svg", page.tags)
+        self.assertIn("svg", page.counts)
         self.assertEqual(
             [v for k, v in page.attributes if k in ("src", "href") and v[0] != "#"], []
         )
@@ -144,7 +162,7 @@ class Report(unittest.TestCase):
             row |= {"table": words, "size": words}
         for lesson in ("08-transpose", words):
             page = self.page_of(run | {"lesson": lesson})
-            self.assertNotIn("script", page.tags)
+            self.assertNotIn("script", page.counts)
             self.assertIn(words, page.text)
             self.assertEqual(self.own_csv_rows()[0]["name"], "'" + words)
 
