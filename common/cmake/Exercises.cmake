@@ -34,6 +34,7 @@ function(add_exercise number folder)
 
   add_emulated_program(grade-${number}-on-host ${number} ${sources})
   target_link_libraries(grade-${number}-on-host PRIVATE stopwatch-host-grader)
+  set_target_properties(grade-${number}-on-host PROPERTIES UNOPTIMIZED ON) # It compiles sooner.
   if(NOT STOPWATCH_HOST_ONLY)
     add_program(grade-${number} exercises "${paths}" stopwatch-grader)
     set_target_properties(grade-${number} PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -13,8 +13,7 @@ namespace {
 
 using emulator::Source;
 
-// Where the expression that names the kernel starts: a::kernel<3>, kernels[i], (*pointer) and so
-// on.
+// Where the kernel of a launch starts. It can be a::kernel<3>, kernels[i], (*pointer) and so on.
 std::size_t kernel_start(const Source& source, std::size_t launch) {
   const std::string& code = source.code();
   for (std::size_t at = source.skip_back(launch); at > 0;) {

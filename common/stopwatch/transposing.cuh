@@ -1,5 +1,4 @@
-// A transpose's data, byte count and right answer. It is outside the layers and the umbrella
-// header.
+// A transpose's data, bytes and right answer. It is outside the layers and the umbrella header.
 #pragma once
 
 #include "stopwatch.cuh"

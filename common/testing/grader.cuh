@@ -83,8 +83,7 @@ class Grader {
   bool grades_solution_;
 };
 
-// Queues GPU work that takes `us`. On the emulator it takes no time, and still has to be waited
-// for.
+// Queues GPU work that takes `us`. On the emulator it takes no time, but must still be waited for.
 void launch_known_work(double us, cudaStream_t stream = nullptr);
 
 // What events read for that work, less their floor.

@@ -39,8 +39,7 @@ int main() try {
   if (!find_gpu("lessons/03-async-overlap/README.md")) return 0;
   cudaStream_t stream = nullptr;
   CUDA_CHECK(cudaStreamCreate(&stream));
-  std::uint32_t* pinned =
-      nullptr;  // Pinned (page-locked) memory: a copy needs no help from the CPU.
+  std::uint32_t* pinned = nullptr;  // Pinned (page-locked): the GPU can copy to it without the CPU.
   CUDA_CHECK(cudaMallocHost(&pinned, n * sizeof(std::uint32_t)));
   std::vector<std::uint32_t> pageable(n);  // Ordinary memory.
 

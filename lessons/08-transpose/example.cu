@@ -9,8 +9,8 @@
 using namespace stopwatch;
 
 constexpr std::size_t rows = 4096, cols = 5120;  // Of the input.
-constexpr std::size_t bytes =
-    2 * sizeof(float) * rows * cols;  // Each is read once and written once.
+// Each element is read once and written once.
+constexpr std::size_t bytes = 2 * sizeof(float) * rows * cols;
 
 int main() try {
   if (!find_gpu("lessons/08-transpose/README.md")) return 0;

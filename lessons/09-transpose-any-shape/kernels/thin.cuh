@@ -1,6 +1,5 @@
-// What the kernels share for matrices with one short side. A block takes all of that side, and as
-// much of the long one as it can hold. Its threads are dealt out over that tile, whatever its
-// shape.
+// What steps 4 and 5 share, for matrices with one short side. A block takes all of that side, and
+// as much of the long one as it can hold. Its threads are spread over that tile.
 #pragma once
 
 #include "pieces.cuh"

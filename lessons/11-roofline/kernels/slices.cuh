@@ -53,8 +53,7 @@ __device__ inline void store(const Sums& sums, float* c, std::size_t m, std::siz
   }
 }
 
-// Four neighbors in a row. A vectorized load takes all four, which needs rows that start on 16
-// bytes.
+// Four neighbors in a row. One vectorized load takes them all, if rows are aligned to 16 bytes.
 template <bool Vectorized>
 __device__ float4 four_at(Matrix m, std::size_t row, std::size_t col) {
   if (!Vectorized)
