@@ -55,3 +55,14 @@ TEST_CASE("the flush evicts what the previous sample left in the L2 (no sanitize
   CHECK(cold_misses > 0.95 * lines);
   CHECK(warm_misses < 0.05 * lines);
 }
+
+TEST_CASE("the flush leaves other memory as it was") {
+  NEEDS_GPU();
+  const std::vector<unsigned> values = random_values<unsigned>(1000, 1);
+  const DeviceArray<unsigned> before(values);
+  EventTimer timer(Cache::cold, nullptr);
+  const DeviceArray<unsigned> after(values);
+  timer.sample_us([] {});
+  CHECK(before.to_host() == values);
+  CHECK(after.to_host() == values);
+}

@@ -19,8 +19,9 @@ __global__ void twice(int* values, int* stale) {
   values[threadIdx.x] *= 2;
 }
 
+// The cache is warm, because racecheck needs minutes for the flushes of a cold one.
 struct Fixture {
-  Lesson lesson{{.name = "test"}, {.repeats = 3}};
+  Lesson lesson{{.name = "test"}, {.repeats = 3, .cache = Cache::warm}};
   Study study{lesson, {.title = "A study", .size = "2x3", .work = {.bytes_written = 24}}};
   std::string fault_of(const Launch& launch) { return study.time({{"it", launch}})["it"].fault; }
 };
@@ -103,7 +104,8 @@ TEST_CASE("a study refuses to time what it cannot verify") {
 
 TEST_CASE("a study needs no lesson") {
   RUNS_KERNELS();
-  Study study({.title = "Alone", .work = {.bytes_written = 24}, .id = "own"}, {.repeats = 3});
+  Study study({.title = "Alone", .work = {.bytes_written = 24}, .id = "own"},
+              {.cache = Cache::warm, .repeats = 3});
   int* out = study.output("out", std::vector<int>(6, 7));
   const Table table = study.time({{"right", [&] { set<<<1, 6>>>(out, 7); }}, {"wrong", [] {}}});
   CHECK(table["right"].correct == true);
