@@ -1,5 +1,5 @@
-// Times CUDA kernels correctly. Copy this one file into your project: it needs C++17 and the CUDA
-// runtime, and there is nothing to link. Lesson 04 explains it.
+// Times CUDA kernels correctly. Copy this one file into your project. It needs only C++17 and the
+// CUDA runtime. Lesson 04 explains how it works.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -14,7 +14,7 @@
 #include <string>
 #include <vector>
 
-// Throws an exception if a CUDA call fails. If you have a CUDA_CHECK already, yours is kept.
+// Throws an exception if a CUDA call fails. If you already define CUDA_CHECK, yours is kept.
 #define STOPWATCH_CHECK(call) ::stopwatch::throw_on_error((call), #call, __FILE__, __LINE__)
 #ifndef CUDA_CHECK
 #define CUDA_CHECK STOPWATCH_CHECK
@@ -27,7 +27,7 @@ struct CudaError : std::runtime_error {
   cudaError_t status;
 };
 
-// CUDA's own message, with the fix for the most common errors.
+// Returns CUDA's error name and message. For the most common errors, it adds the fix.
 inline std::string explain(cudaError_t status) {
   std::string text = std::string(cudaGetErrorName(status)) + ", " + cudaGetErrorString(status);
   if (text.back() == '.') text.pop_back();
@@ -42,10 +42,10 @@ inline std::string explain(cudaError_t status) {
 
 inline void throw_on_error(cudaError_t status, const char* call, const char* path, int line) {
   if (status == cudaSuccess) return;
-  cudaGetLastError();  // Clears the error, so that the next launch is not blamed for it.
-  std::string text = path + (std::string(path).find_last_of("/\\") + 1);  // Without its folders.
+  cudaGetLastError();  // Clears the error, so that the next check does not report it again.
+  std::string text = path + (std::string(path).find_last_of("/\\") + 1);  // The file name only.
   text += ":" + std::to_string(line) + ": " + call + ": " + explain(status);
-  // CUDA 12 calls a refused launch an invalid configuration, and CUDA 13 an invalid value.
+  // A bad grid or block size is an invalid configuration in CUDA 12, an invalid value in CUDA 13.
   if (status == cudaErrorInvalidConfiguration ||
       (status == cudaErrorInvalidValue && std::string(call) == "cudaGetLastError()")) {
     text += ". A launch takes 1 to 1024 threads per block, and 1 to 65535 blocks in y and z";
@@ -53,20 +53,20 @@ inline void throw_on_error(cudaError_t status, const char* call, const char* pat
   throw CudaError(status, text);
 }
 
-// A launch returns no status, so ask twice: did it start, and did it fail while it ran?
+// A launch returns no status. This checks for a launch error, then synchronizes and checks again.
 inline void finish_launches() {
   STOPWATCH_CHECK(cudaGetLastError());
   STOPWATCH_CHECK(cudaDeviceSynchronize());
 }
 
-// The number of blocks for `count` elements, rounded up.
+// Returns the number of blocks that `count` elements need, rounded up.
 inline unsigned blocks_for(std::size_t count, std::size_t per_block) {
   const std::size_t blocks = (count + per_block - 1) / per_block;
   if (blocks > INT32_MAX) throw std::runtime_error("this size needs more than 2^31 - 1 blocks");
   return static_cast<unsigned>(blocks);
 }
 
-// An array in device memory that frees itself.
+// An array in device memory. The destructor frees it.
 template <class T>
 class DeviceBuffer {
  public:
@@ -89,7 +89,7 @@ class DeviceBuffer {
     STOPWATCH_CHECK(cudaMemcpy(values.data(), data(), bytes(), cudaMemcpyDeviceToHost));
     return values;
   }
-  // Sets every bit (NaN in a float, -1 in an int), so that an old result cannot pass a check.
+  // Sets all bits to 1 (NaN in a float, -1 in an int), so that an old result cannot pass a check.
   void poison() const { STOPWATCH_CHECK(cudaMemset(data(), 0xFF, bytes())); }
 
  private:
@@ -97,7 +97,7 @@ class DeviceBuffer {
   std::unique_ptr<T, cudaError_t (*)(void*)> data_{nullptr, cudaFree};
 };
 
-// An event that destroys itself. It converts to a cudaEvent_t.
+// A CUDA event that the destructor destroys. Pass it wherever CUDA expects a cudaEvent_t.
 class Event {
  public:
   explicit Event(unsigned flags = 0) {
@@ -111,7 +111,7 @@ class Event {
   std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_{nullptr, cudaEventDestroy};
 };
 
-// Waits for `stop`, and returns the microseconds between the two events.
+// Synchronizes on `stop`, and returns the time between the two events in microseconds.
 inline double elapsed_us(cudaEvent_t start, cudaEvent_t stop) {
   float ms = 0;
   STOPWATCH_CHECK(cudaEventSynchronize(stop));
@@ -119,15 +119,15 @@ inline double elapsed_us(cudaEvent_t start, cudaEvent_t stop) {
   return 1e3 * ms;
 }
 
-enum class Cache : std::uint8_t { cold, warm };  // Is the L2 cache flushed before each sample?
+enum class Cache : std::uint8_t { cold, warm };  // cold: flush the L2 cache before each sample.
 
 struct Timing {
-  double median_us, spread_percent;  // The spread is the interquartile range over the median.
+  double median_us, spread_percent;  // Spread: the interquartile range divided by the median.
 };
 
 #ifdef __CUDACC__  // A plain C++ compiler cannot compile kernels.
 
-// The GPU's own wall clock. It does not change speed when the SM clock does.
+// Reads the GPU's global timer, in nanoseconds. It does not depend on the SM clock frequency.
 __device__ inline std::uint64_t gpu_now_ns() {
   std::uint64_t ns = 0;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns));
@@ -142,7 +142,7 @@ __device__ inline void spin_for(double us) {
 // A kernel that runs for `us` microseconds on any GPU.
 static __global__ void spin(double us) { spin_for(us); }
 
-// The store never happens. The compiler cannot know that, so it keeps the load.
+// Flushes the L2 cache. The store never runs, but it stops the compiler from removing the load.
 static __global__ void read_zeros(uint4* zeros, std::size_t n) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   const uint4 four = i < n ? zeros[i] : uint4{};
@@ -159,9 +159,9 @@ class EventTimer {
 
   template <class Launch>
   double sample_us(const Launch& launch) {
-    // Flush by reading. After writing, your kernel would pay to write the L2 back to memory.
+    // The flush only reads. Writes would stay in the L2, and their write-back would be timed.
     if (n_ > 0) read_zeros<<<blocks_for(n_, 256), 256, 0, stream_>>>(zeros_.data(), n_);
-    // While the GPU spins, the host queues the rest, so its launch overhead is not timed.
+    // During this delay the host queues the next three steps, so launch overhead is not timed.
     spin<<<1, 1, 0, stream_>>>(delay_us_);
     STOPWATCH_CHECK(cudaEventRecord(start_, stream_));
     launch();
@@ -196,7 +196,7 @@ Timing time_kernel(const Launch& launch, Cache cache = Cache::cold, cudaStream_t
   using Clock = std::chrono::steady_clock;
   using namespace std::chrono_literals;
   EventTimer timer(cache, stream);
-  timer.sample_us(launch);  // The warm-up: the first launch, and 10 ms more.
+  timer.sample_us(launch);  // Warm-up: the first launch, then 10 ms of further launches.
   for (const auto end = Clock::now() + 10ms; Clock::now() < end;) timer.sample_us(launch);
   const auto end = Clock::now() + 100ms;
   std::vector<double> us;
@@ -214,21 +214,21 @@ inline void print_bandwidth(const char* name, std::size_t bytes, Timing time) {
               time.spread_percent, static_cast<double>(bytes) / time.median_us / 1e3);
 }
 
-// Throws unless every element is within `tolerance` of the expected one. NaN never is.
+// Throws if an element differs from its expected value by more than `tolerance`, or is NaN.
 template <class T>
 void check_result(const std::string& name, const std::vector<T>& found,
                   const std::vector<T>& expected, double tolerance = 0) {
   if (found.size() != expected.size()) throw std::runtime_error(name + " has the wrong size");
   for (std::size_t i = 0; i < found.size(); ++i) {
-    const double is = found[i], right = expected[i];
-    if (found[i] == expected[i] || (tolerance > 0 && std::abs(is - right) <= tolerance)) continue;
+    const double got = found[i], want = expected[i];
+    if (found[i] == expected[i] || (tolerance > 0 && std::abs(got - want) <= tolerance)) continue;
     char text[96];
-    std::snprintf(text, sizeof text, " is wrong: element %zu is %.9g, not %.9g", i, is, right);
+    std::snprintf(text, sizeof text, " is wrong: element %zu is %.9g, not %.9g", i, got, want);
     throw std::runtime_error(name + text);
   }
 }
 
-// Prints the GPU's name. Without a GPU, it names the page that has a recorded run instead.
+// Prints the GPU's name. Without a GPU, it prints where to find recorded output and returns false.
 inline bool find_gpu(const char* page) {
   cudaDeviceProp gpu{};
   const cudaError_t status = cudaGetDeviceProperties(&gpu, 0);
