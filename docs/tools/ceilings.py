@@ -1,4 +1,4 @@
-"""Holds a row against its own card's ceiling, so that cards of any speed can be compared."""
+"""Expresses a result as a percentage of a limit of the same GPU, so that GPUs can be compared."""
 
 from __future__ import annotations
 
@@ -6,9 +6,17 @@ import math
 
 from results import Row, Run, ratio
 
+# The values of the CSV's column `ceiling`, which are released, and how the HTML page words them.
+CEILING_NAMES = {
+    "its roof": "the roofline",
+    "its limit": "its measured limit",
+    "a copy": "the speed of a device-to-device copy",
+    "the peak": "the theoretical bandwidth",
+}
+
 
 def roofs(run: Run) -> tuple[float, float]:
-    """Lesson 11's memory roof in GB/s and its arithmetic roof in GFLOP/s, or NaN."""
+    """Returns lesson 11's memory roof in GB/s and compute roof in GFLOP/s, or NaN for each."""
     sweep = run.table("sweep") if run.lesson in ("11-roofline", "bench-11") else []
     return (
         max((row.gbps for row in sweep if row.gbps > 0), default=math.nan),
@@ -17,15 +25,15 @@ def roofs(run: Run) -> tuple[float, float]:
 
 
 def share(run: Run, row: Row) -> tuple[float, str]:
-    """The row in per cent of its ceiling, and the ceiling's name. NaN if it has none."""
-    if not row.cache:  # A figure of the host's, or one that shows a wrong way to time.
+    """Returns the row's speed as a percentage of its limit (or NaN), and a key of CEILING_NAMES."""
+    if not row.cache:  # It was measured on the host, or it demonstrates a timing mistake.
         return math.nan, ""
     gbps, gflops = roofs(run)
     if row.gflops > 0 and row.gbps > 0 and gflops > 0:
         return 100 * max(row.gflops / gflops, ratio(row.gbps, gbps)), "its roof"
     if "% of limit" in row.details:
         return row.details["% of limit"], "its limit"
-    if row.gflops > 0:  # Memory may not be its limit.
+    if row.gflops > 0:  # The kernel may be compute-bound, so bandwidth is not a fair limit.
         return math.nan, ""
     copy = run.beside(row, "memcpy")
     if copy and copy is not row:
@@ -34,6 +42,6 @@ def share(run: Run, row: Row) -> tuple[float, str]:
 
 
 def versus(run: Run, row: Row, other: str) -> float:
-    """The row's speed in per cent of that of the row `other`, in its table and at its size."""
-    rival = run.beside(row, other)
-    return 100 * ratio(rival.us, row.us) if rival else math.nan
+    """Returns the row's speed as a percentage of the row `other` of the same table and size."""
+    baseline = run.beside(row, other)
+    return 100 * ratio(baseline.us, row.us) if baseline else math.nan

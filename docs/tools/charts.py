@@ -1,4 +1,4 @@
-"""Two kinds of chart: points on two axes, and bars against a ceiling. NaN is left out of both."""
+"""Axes, legends, labels, and two kinds of chart. Missing values (NaN) are not drawn."""
 
 from __future__ import annotations
 
@@ -6,20 +6,44 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from svg import COLOURS, WIDTH, Canvas, Point
+from svg import (
+    BLACK,
+    BLUE,
+    CHARACTER_WIDTH,
+    GRAY,
+    GREEN,
+    LIGHT_GRAY,
+    LINE_HEIGHT,
+    MARGIN,
+    ORANGE,
+    WHITE,
+    WIDTH,
+    Canvas,
+    Point,
+    wrap,
+)
 from units import three_digits
 
-LETTER = 8.2  # The width of one, roughly.
+LEFT, RIGHT = 72, WIDTH - 32  # The edges of the area between the axes.
+
+# The color and the marker of each series. The shapes differ, so color is not needed to read them.
+STYLES: list[tuple[str, list[Point]]] = [
+    (BLUE, [(-5, -2), (-2, -5), (2, -5), (5, -2), (5, 2), (2, 5), (-2, 5), (-5, 2)]),
+    (ORANGE, [(0, -7), (6.5, 4.5), (-6.5, 4.5)]),
+    (GREEN, [(-4.5, -4.5), (4.5, -4.5), (4.5, 4.5), (-4.5, 4.5)]),
+]
+
+
+def drawable(*values: float) -> bool:
+    """False for NaN, and for values that a logarithmic axis cannot show."""
+    return all(1e-12 < value < 1e18 for value in values)
 
 
 @dataclass(frozen=True)
 class Axis:
     label: str
-    base: int = 0  # Of a logarithmic axis. A linear one starts at zero.
+    base: int = 0  # The base of a logarithmic axis. 0 is a linear axis that starts at zero.
     text: Callable[[float], str] = three_digits
-
-    def shows(self, value: float) -> bool:
-        return 1e-12 < value < 1e18
 
 
 @dataclass(frozen=True)
@@ -27,28 +51,35 @@ class Series:
     name: str
     points: list[Point]
     joined: bool = True
-    labels: Sequence[str] = ()  # One for each point.
 
 
 @dataclass(frozen=True)
 class Guide:
-    """A dashed line, with its name at its end. An x or y that is None stands for the edge."""
+    """A dashed reference line: a vertical one at `x`, or a horizontal one at `y`."""
 
     name: str
-    points: list[tuple[float | None, float | None]]
+    x: float = math.nan
+    y: float = math.nan
+
+
+@dataclass(frozen=True)
+class Bar:
+    name: str
+    percent: float
+    color: str = BLUE
 
 
 class Scale:
-    """Fits an axis to its values, and lays it from `start` to `end` on the canvas."""
+    """Fits an axis to its values, and maps a value to a pixel between `start` and `end`."""
 
     def __init__(self, axis: Axis, values: list[float], start: float, end: float) -> None:
         self.axis, self.start, self.end = axis, start, end
         if axis.base:
             self.low = self.along(min(values)) - 0.1
             self.high = self.along(max(values)) + 0.1
-            if self.high - self.low < 2:  # Or it might have no tick.
+            if self.high - self.low < 2:  # Such a short axis might otherwise have no tick.
                 self.low, self.high = math.floor(self.low + 0.1), math.ceil(self.high)
-            step = math.ceil((self.high - self.low) / 7)
+            step = math.ceil((self.high - self.low) / 8)
             powers = range(step * math.ceil(self.low / step), math.floor(self.high) + 1, step)
             self.ticks = [float(axis.base) ** power for power in powers]
         else:
@@ -61,123 +92,141 @@ class Scale:
         return math.log(value, self.axis.base) if self.axis.base else value
 
     def __call__(self, value: float) -> float:
-        share = (self.along(value) - self.low) / (self.high - self.low)
-        return self.start + share * (self.end - self.start)
+        fraction = (self.along(value) - self.low) / (self.high - self.low)
+        return self.start + fraction * (self.end - self.start)
+
+    def label(self) -> str:
+        return self.axis.label + (", log scale" if self.axis.base else "")
 
 
-def legend(canvas: Canvas, names: list[str], y: float, with_marks: bool) -> float:
-    """Returns the y of its last line."""
-    x = 16.0
-    for colour, name in enumerate(names):
-        width = 32 + LETTER * len(name)
-        if x > 16 and x + width > WIDTH:
-            x, y = 16, y + 20
-        if with_marks:
-            canvas.mark(x + 5, y - 5, colour)
-        else:
-            canvas.box(x, y - 10, 10, 10, f"c{colour % COLOURS}")
-        canvas.text(x + 16, y, name)
-        x += width
-    return y
+def draw_y_axis(canvas: Canvas, up: Scale, label_y: float, grid: bool) -> None:
+    canvas.text(MARGIN, label_y, up.label())
+    canvas.line([(LEFT, up.start), (LEFT, up.end)], GRAY)
+    for tick in up.ticks:
+        canvas.line([(LEFT - 5, up(tick)), (LEFT, up(tick))], GRAY)
+        if grid:
+            canvas.line([(LEFT, up(tick)), (RIGHT, up(tick))], LIGHT_GRAY)
+        canvas.text(LEFT - 9, up(tick), up.axis.text(tick), GRAY, "end")
+
+
+def draw_x_axis(canvas: Canvas, across: Scale, y: float) -> None:
+    canvas.line([(LEFT, y), (RIGHT, y)], GRAY)
+    for tick in across.ticks:
+        canvas.line([(across(tick), y), (across(tick), y + 5)], GRAY)
+        canvas.text(across(tick), y + 15, across.axis.text(tick), GRAY, "middle")
+    canvas.text((LEFT + RIGHT) / 2, y + 36, across.label(), anchor="middle")
+    canvas.bottom = y + 42
+
+
+def draw_marker(canvas: Canvas, x: float, y: float, style: int) -> None:
+    color, corners = STYLES[style]
+    canvas.polygon([(x + dx, y + dy) for dx, dy in corners], color, WHITE)
+
+
+def draw_legend(canvas: Canvas, series: list[Series], dashed: Sequence[str] = ()) -> None:
+    """One line for each series that has points, and one for each dashed line."""
+    canvas.bottom += 6
+    for style, one in enumerate(series):
+        if one.points:
+            y = canvas.bottom + LINE_HEIGHT / 2
+            if one.joined:
+                canvas.line([(MARGIN, y), (MARGIN + 24, y)], STYLES[style][0], 2)
+            draw_marker(canvas, MARGIN + 12, y, style)
+            canvas.text(MARGIN + 32, y, one.name)
+            canvas.bottom += LINE_HEIGHT
+    for name in dashed:
+        y = canvas.bottom + LINE_HEIGHT / 2
+        canvas.line([(MARGIN, y), (MARGIN + 24, y)], BLACK, dashed=True)
+        canvas.text(MARGIN + 32, y, name)
+        canvas.bottom += LINE_HEIGHT
+
+
+def draw_series(canvas: Canvas, series: list[Series], across: Scale, up: Scale) -> None:
+    for style, one in enumerate(series):
+        spots = [(across(x), up(y)) for x, y in one.points]
+        if one.joined and spots:
+            canvas.line(spots, STYLES[style][0], 2)
+        for x, y in spots:
+            draw_marker(canvas, x, y, style)
+
+
+def draw_labels(
+    canvas: Canvas, labels: list[tuple[Point, str]], right: float, top: float, bottom: float
+) -> None:
+    """Stacks the labels in a column to the right of their points, with a line to each point.
+
+    The text is wrapped at `right`. Each label is as near to its point's height as the other labels,
+    `top` and `bottom` allow. Labels keep the order of their points, and never overlap each other.
+    """
+    if not labels:
+        return
+    labels = sorted(labels, key=lambda label: label[0][1])
+    left = max(x for (x, _), _ in labels) + 30
+    texts = [wrap(words, right - left) for _, words in labels]
+    heights = [LINE_HEIGHT * len(lines) + 3 for lines in texts]
+    for k, ((x, y), _) in enumerate(labels):
+        top = max(top, min(y - LINE_HEIGHT / 2, bottom - sum(heights[k:])))
+        canvas.line([(x, y), (left - 4, top + LINE_HEIGHT / 2)], GRAY)
+        canvas.text_lines(left, top, texts[k])
+        top += heights[k]
 
 
 def scatter(
     title: str, subtitle: str, x: Axis, y: Axis, series: list[Series], guides: Sequence[Guide] = ()
 ) -> Canvas | None:
-    def shown(point: Point) -> bool:
-        return x.shows(point[0]) and y.shows(point[1])
-
-    series = [one for one in series if any(map(shown, one.points))]
-    points = [point for one in series for point in one.points if shown(point)]
+    """Points on two axes. Returns None if fewer than two points can be drawn."""
+    series = [Series(s.name, [p for p in s.points if drawable(*p)], s.joined) for s in series]
+    points = [point for one in series for point in one.points]
     if len(points) < 2:
         return None
-    guides = [
-        g
-        for g in guides
-        if all(shown((1 if a is None else a, 1 if b is None else b)) for a, b in g.points)
-    ]
-    heights = [b for _, b in points] + [b for g in guides for _, b in g.points if b]
+    across = Scale(x, [a for a, _ in points], LEFT, RIGHT)
+    horizontal = [guide for guide in guides if drawable(guide.y)]
+    vertical = [guide for guide in guides if drawable(guide.x) and LEFT < across(guide.x) < RIGHT]
 
-    canvas = Canvas(title, 390)
-    canvas.text(16, 48, subtitle, "soft small")
-    top = legend(canvas, [one.name for one in series], 72, with_marks=True) + 34
-    across = Scale(x, [a for a, _ in points], 70, WIDTH - 30)
-    up = Scale(y, heights, canvas.height - 54, top)
-    for tick in across.ticks:
-        canvas.line([(across(tick), up.start), (across(tick), up.end)], "rule")
-        canvas.text(across(tick), up.start + 19, x.text(tick), "soft", "middle")
-    for tick in up.ticks:
-        canvas.line([(across.start, up(tick)), (across.end, up(tick))], "rule")
-        canvas.text(across.start - 8, up(tick) + 5, y.text(tick), "soft", "end")
-    canvas.text((across.start + across.end) / 2, canvas.height - 14, x.label, "", "middle")
-    canvas.text(16, top - 12, y.label)
-
-    for guide in guides:
-        draw_guide(canvas, guide, across, up)
-    for colour, one in enumerate(series):
-        spots = [(across(a), up(b)) for a, b in one.points if shown((a, b))]
-        if one.joined:
-            canvas.line(spots, f"c{colour % COLOURS} thick")
-        for a, b in spots:
-            canvas.mark(a, b, colour)
-        draw_labels(
-            canvas,
-            [
-                (across(p[0]), up(p[1]), label)
-                for p, label in zip(one.points, one.labels)
-                if shown(p)
-            ],
-        )
+    canvas = Canvas(title)
+    canvas.paragraph(subtitle, GRAY)
+    draw_legend(canvas, series, [guide.name for guide in horizontal])
+    top = canvas.bottom + (52 if vertical else 38)
+    up = Scale(y, [b for _, b in points] + [guide.y for guide in horizontal], top + 240, top)
+    draw_y_axis(canvas, up, canvas.bottom + 20, grid=True)
+    draw_x_axis(canvas, across, up.start)
+    for guide in horizontal:
+        canvas.line([(LEFT, up(guide.y)), (RIGHT, up(guide.y))], BLACK, dashed=True)
+    for guide in vertical:
+        at = across(guide.x)
+        canvas.line([(at, up.start), (at, top - 4)], GRAY, dashed=True)
+        half = CHARACTER_WIDTH * len(guide.name) / 2
+        canvas.text(min(at, WIDTH - half), top - 13, guide.name, anchor="middle")
+    draw_series(canvas, series, across, up)
     return canvas
 
 
-def draw_guide(canvas: Canvas, guide: Guide, across: Scale, up: Scale) -> None:
-    edges = [(across.start, up.start), *[(across.end, up.end)] * (len(guide.points) - 1)]
-    spots = [
-        (edge[0] if a is None else across(a), edge[1] if b is None else up(b))
-        for (a, b), edge in zip(guide.points, edges)
-    ]
-    if all(across.start <= a <= across.end for a, _ in spots):
-        canvas.line(spots, "soft dashed")
-        canvas.text(spots[-1][0], spots[-1][1] - 5, guide.name, "soft small halo", "end")
-
-
-def draw_labels(canvas: Canvas, labels: list[tuple[float, float, str]]) -> None:
-    """Each goes beside its point, or else below the label that is in its way."""
-    taken: list[Point] = []
-    for x, y, label in sorted(labels, key=lambda one: one[1]):
-        y = max([y + 9, *(b + 13 for a, b in taken if abs(a - x) < 90)])
-        taken.append((x, y))
-        side = -1 if x > WIDTH / 2 else 1
-        canvas.text(x + 9 * side, y, label, "small halo", "end" if side < 0 else "start")
-
-
 def bars(
-    title: str, subtitle: str, ceiling: str, names: list[str], groups: list[tuple[str, list[float]]]
+    title: str, subtitle: str, baseline: str, groups: list[tuple[str, list[Bar]]]
 ) -> Canvas | None:
-    """Each group has a label, and a percentage for each of `names`."""
-    kept = [
-        (label, [(k, v) for k, v in enumerate(values) if 0 < v < 1e6]) for label, values in groups
-    ]
-    kept = [(label, values) for label, values in kept if values]
-    if not kept:
+    """Named bars, in groups with a heading each. `baseline` says what 100% is."""
+    groups = [(name, [bar for bar in group if 0 < bar.percent < 1e6]) for name, group in groups]
+    every = [bar for _, group in groups for bar in group]
+    if not every:
         return None
-    canvas = Canvas(title, 0)
-    canvas.text(16, 48, subtitle, "soft small")
-    y = top = 26 + (legend(canvas, names, 72, with_marks=False) if len(names) > 1 else 48)
-    left = min(24 + LETTER * max(len(label) for label, _ in kept), WIDTH / 2)
-    unit = (WIDTH - left - 30) / max(100, *(v for _, values in kept for _, v in values))
-    for label, values in kept:
-        canvas.text(left - 8, y + 8.5 * len(values) + 12, label, "", "end")
-        y += 8
-        for colour, value in values:
-            canvas.box(left, y, unit * value, 15, f"c{colour % COLOURS}")
-            if value > 80:  # Beside its bar it would meet the ceiling's line.
-                canvas.text(left + 5, y + 12, f"{value:.0f}%", "small paper")
-            else:
-                canvas.text(left + unit * value + 5, y + 12, f"{value:.0f}%", "small")
-            y += 17
-    canvas.line([(left + 100 * unit, top), (left + 100 * unit, y + 6)], "dashed")
-    canvas.text(left + 100 * unit, top - 5, ceiling, "small", "end")
-    canvas.height = y + 18
+    canvas = Canvas(title)
+    canvas.paragraph(subtitle, GRAY)
+    name_width = min(CHARACTER_WIDTH * max(len(bar.name) for bar in every), 250)
+    left, right = MARGIN + name_width + 8, WIDTH - MARGIN - 42
+    unit = (right - left) / max(100, *(bar.percent for bar in every))
+    canvas.text(WIDTH - MARGIN, canvas.bottom + 16, f"100% = {baseline}", anchor="end")
+    canvas.bottom += 28
+    for heading, group in groups:
+        if heading and group:
+            canvas.paragraph(heading, bold=True, gap=6)
+        for bar in group:
+            lines = wrap(bar.name, name_width)
+            height = LINE_HEIGHT * max(1, len(lines)) + 5
+            middle = canvas.bottom + height / 2
+            canvas.text_lines(left - 8, canvas.bottom + 2.5, lines, "end")
+            canvas.box(left, middle - 8, unit * 100, 16, LIGHT_GRAY)
+            canvas.box(left, middle - 8, unit * bar.percent, 16, bar.color)
+            canvas.box(left + unit * 100 - 0.5, canvas.bottom, 1, height, BLACK)
+            canvas.text(WIDTH - MARGIN, middle, f"{bar.percent:.0f}%", anchor="end")
+            canvas.bottom += height
     return canvas

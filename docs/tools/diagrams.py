@@ -1,188 +1,291 @@
-"""The pictures that explain an idea, and show no measurement."""
+"""The pictures that explain an idea. They show no measurements."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from svg import WIDTH, Canvas
+from svg import (
+    BLACK,
+    BLUE,
+    GRAY,
+    LIGHT_BLUE,
+    LIGHT_GRAY,
+    LIGHT_ORANGE,
+    MARGIN,
+    ORANGE,
+    WHITE,
+    WIDTH,
+    Canvas,
+)
 
-Span = tuple[float, float, str, str]  # From and to, in per cent of the lane; its words; its look.
+# A part of a timeline: its start and end (0 to 100), its label, and its color.
+Span = tuple[float, float, str, str]
 
 
-def lane(canvas: Canvas, y: float, name: str, spans: list[Span]) -> None:
-    left, unit = 84, (WIDTH - 100) / 100
-    canvas.text(16, y + 18, name)
-    canvas.line([(left, y + 13), (left + 100 * unit, y + 13)], "rule")
-    for start, end, words, look in spans:
-        x, width = left + start * unit, (end - start) * unit - 2
-        canvas.box(x, y, width, 26, "paper")
-        canvas.box(x, y, width, 26, f"{look} faint")
-        canvas.box(x, y + 24, width, 2, look)
-        canvas.text(x + width / 2, y + 17, words, "small", "middle")
+def timeline_x(time: float) -> float:
+    return 92 + time * (WIDTH - MARGIN - 92) / 100
 
 
-def timelines(title: str, cases: list[tuple[str, list[Span], list[Span]]], footnote: str) -> Canvas:
-    """Two cases, each with its caption, the host's lane and the GPU's."""
-    canvas = Canvas(title, 270)
-    for y, (caption, host, gpu) in zip((58, 160), cases):
-        canvas.text(16, y, caption, "soft")
-        lane(canvas, y + 10, "host", host)
-        lane(canvas, y + 42, "GPU", gpu)
-    canvas.text(16, 254, footnote, "soft small")
+def text_color_on(fill: str) -> str:
+    return WHITE if fill in (BLUE, GRAY) else BLACK
+
+
+def timeline(canvas: Canvas, name: str, spans: list[Span]) -> None:
+    y = canvas.bottom + 6
+    canvas.text(MARGIN, y + 13, name)
+    canvas.line([(timeline_x(0), y + 13), (timeline_x(100), y + 13)], LIGHT_GRAY)
+    for start, end, words, fill in spans:
+        left, right = timeline_x(start), timeline_x(end)
+        canvas.box(left, y, right - left, 26, fill, GRAY)
+        canvas.text((left + right) / 2, y + 13, words, text_color_on(fill), "middle")
+    canvas.bottom = y + 26
+
+
+def interval(canvas: Canvas, start: float, end: float, words: str) -> None:
+    """Marks a period of time below a timeline. The label is aligned with its start or its end."""
+    y, left, right = canvas.bottom + 12, timeline_x(start), timeline_x(end)
+    canvas.line([(left, y - 8), (left, y), (right, y), (right, y - 8)], ORANGE, 2)
+    if start < 50:
+        canvas.text(left, y + 13, words)
+    else:
+        canvas.text(right, y + 13, words, anchor="end")
+    canvas.bottom = y + 20
+
+
+def heading(canvas: Canvas, words: str) -> None:
+    canvas.paragraph(words, bold=True, gap=16)
+
+
+def key(canvas: Canvas, entries: dict[str, str]) -> None:
+    """Says what each color means."""
+    canvas.bottom += 12
+    for fill, words in entries.items():
+        canvas.box(MARGIN, canvas.bottom + 2, 10, 14, fill, GRAY)
+        canvas.text(MARGIN + 18, canvas.bottom + 9, words)
+        canvas.bottom += 19
+
+
+def launch_and_synchronize() -> Canvas:
+    canvas = Canvas("A kernel launch is asynchronous")
+    canvas.paragraph(
+        "The launch returns before the kernel has finished. Time runs from left to right."
+        " At t0 and t1, the host reads its clock.",
+        GRAY,
+    )
+    launch: list[Span] = [(0, 6, "t0", LIGHT_ORANGE), (6, 19, "launch", LIGHT_GRAY)]
+    kernel: list[Span] = [(17, 92, "kernel", BLUE)]
+
+    heading(canvas, "Wrong: without synchronization")
+    timeline(canvas, "host (CPU)", [*launch, (19, 25, "t1", LIGHT_ORANGE)])
+    timeline(canvas, "GPU", kernel)
+    interval(canvas, 3, 22, "t1 - t0 measures only the launch overhead")
+
+    heading(canvas, "Correct: synchronize before reading the clock again")
+    synchronize: Span = (19, 94, "cudaDeviceSynchronize() blocks the host", LIGHT_GRAY)
+    timeline(canvas, "host (CPU)", [*launch, synchronize, (94, 100, "t1", LIGHT_ORANGE)])
+    timeline(canvas, "GPU", kernel)
+    interval(canvas, 3, 97, "t1 - t0 includes the whole kernel")
     return canvas
 
 
-def launch_and_wait() -> Canvas:
-    launch: list[Span] = [(0, 4, "t0", "c2"), (4, 16, "launch", "c1")]
-    wait: list[Span] = [(16, 95, "cudaDeviceSynchronize", "c4"), (95, 99, "t1", "c2")]
-    gpu: list[Span] = [(14, 94, "the kernel", "c0")]
-    return timelines(
-        "A launch returns long before its kernel ends",
-        [
-            ("With no wait, the clock times the launch", [*launch, (16, 20, "t1", "c2")], gpu),
-            ("With a wait, it takes in the kernel", launch + wait, gpu),
-        ],
-        "Time runs to the right. t0 and t1 are readings of the host's clock.",
-    )
-
-
 def events() -> Canvas:
-    def calls(x: float) -> list[Span]:
+    def host_calls(t: float) -> list[Span]:
         return [
-            (x, x + 11, "record", "c2"),
-            (x + 11, x + 33, "launch", "c1"),
-            (x + 33, x + 44, "record", "c2"),
+            (t, t + 16, "record start", LIGHT_ORANGE),
+            (t + 16, t + 34, "launch kernel", LIGHT_GRAY),
+            (t + 34, t + 50, "record stop", LIGHT_ORANGE),
         ]
 
-    def kernel_and_stop(x: float) -> list[Span]:
-        return [(x, x + 24, "the kernel", "c0"), (x + 24, x + 33, "stop", "c2")]
+    def start(t: float) -> Span:
+        return t, t + 8, "start", LIGHT_ORANGE
 
-    return timelines(
-        "Events time all that lies between them",
-        [
-            (
-                "On an idle GPU, that includes waiting for the host",
-                calls(0),
-                [(6, 15, "start", "c2"), (15, 32, "idle", "c4"), *kernel_and_stop(32)],
-            ),
-            (
-                "Behind a delay, the GPU finds all three in the queue",
-                [(0, 11, "launch", "c1"), *calls(11)],
-                [(10, 58, "the delay", "c3"), (58, 67, "start", "c2"), *kernel_and_stop(67)],
-            ),
-        ],
-        "The host only queues an event. The GPU stamps it when it gets there.",
+    def kernel_and_stop(t: float) -> list[Span]:
+        return [(t, t + 15, "kernel", BLUE), (t + 15, t + 23, "stop", LIGHT_ORANGE)]
+
+    canvas = Canvas("Two events measure everything between them")
+    canvas.paragraph(
+        "The host only adds an event to the GPU's queue. The GPU records a timestamp when it"
+        " reaches the event. Time runs from left to right.",
+        GRAY,
     )
+    heading(canvas, "On an idle GPU, the start event runs before the kernel is launched")
+    timeline(canvas, "host (CPU)", host_calls(0))
+    timeline(canvas, "GPU", [start(12), (20, 34, "idle", WHITE), *kernel_and_stop(34)])
+    interval(canvas, 16, 53, "measured: idle time (launch overhead) + kernel")
+
+    heading(canvas, "A delay kernel keeps the GPU busy while the host queues the work")
+    timeline(canvas, "host (CPU)", [(0, 17, "launch delay", LIGHT_GRAY), *host_calls(17)])
+    delay: Span = (15, 69, "delay kernel", LIGHT_BLUE)
+    timeline(canvas, "GPU", [delay, start(69), *kernel_and_stop(77)])
+    interval(canvas, 73, 96, "measured: kernel + a small timer overhead")
+    return canvas
 
 
 def chunks() -> Canvas:
-    canvas = Canvas("In chunks, the three stages overlap", 240)
-    stages = [("upload", "c1"), ("kernel", "c0"), ("download", "c2")]
-
-    def in_turn(start: float, length: float, short: bool) -> list[Span]:
+    def stages(start: float, length: float) -> list[Span]:
+        parts = [("H2D", LIGHT_ORANGE), ("kernel", BLUE), ("D2H", LIGHT_GRAY)]
         return [
-            (
-                start + k * length,
-                start + (k + 1) * length,
-                name.removesuffix("load") if short else name,
-                look,
-            )
-            for k, (name, look) in enumerate(stages)
+            (start + k * length, start + (k + 1) * length, name, fill)
+            for k, (name, fill) in enumerate(parts)
         ]
 
-    canvas.text(16, 58, "In one chunk", "soft")
-    lane(canvas, 68, "stream 1", in_turn(0, 33, short=False))
-    canvas.text(16, 124, "In three", "soft")
+    canvas = Canvas("Streams let transfers overlap with kernels")
+    canvas.paragraph(
+        "H2D is a host-to-device transfer, and D2H is a device-to-host transfer. Time runs from"
+        " left to right.",
+        GRAY,
+    )
+    heading(canvas, "All the data at once: each stage starts when the previous one ends")
+    timeline(canvas, "stream 1", stages(0, 33))
+    heading(canvas, "The same data in three chunks, with one stream per chunk")
     for k in range(3):
-        lane(canvas, 134 + 32 * k, f"stream {k + 1}", in_turn(11 * k, 11, short=True))
+        timeline(canvas, f"stream {k + 1}", stages(11 * k, 11))
+    interval(canvas, 55, 99, "time saved")
+    canvas.paragraph(
+        "This needs pinned (page-locked) host memory, and a GPU with two copy engines.", GRAY, gap=8
+    )
     return canvas
 
 
 def sectors() -> Canvas:
-    canvas = Canvas("The floats that one warp stores, over 32-byte sectors", 330)
-    cell, shown = 10, 48
+    canvas = Canvas("Coalescing: how many memory sectors does one warp access?")
+    canvas.paragraph(
+        "A warp is 32 threads, t = 0 to 31. Here each thread writes one float. The GPU accesses"
+        " memory in sectors of 32 bytes (8 floats). Accessing fewer sectors is faster.",
+        GRAY,
+    )
     cases = [
-        ("Neighbours on neighbours: 4 sectors, all of each used", range(32)),
-        ("The same, one float off: 5 sectors", range(1, 33)),
-        ("16 in a row for each thread: 32 sectors, an eighth of each used", range(0, 512, 16)),
+        ("Coalesced: thread t writes out[t]", range(32)),
+        ("Misaligned: thread t writes out[t + 1]", range(1, 33)),
+        ("Strided: thread t writes out[16 * t]", range(0, 512, 16)),
     ]
-    for k, (words, floats) in enumerate(cases):
-        y = 92 + 82 * k
-        canvas.text(16, y - 32, words)
-        touched = {i // 8 for i in floats}
-        for i in range(shown):
-            x = 16 + cell * i + 5 * (i // 8)
-            look = "c0" if i in floats else "c1 faint" if i // 8 in touched else "rule"
-            canvas.box(x, y, cell - 1, 22, look)
+    cell, sector_width = 10.5, 90
+    for words, floats in cases:
+        heading(canvas, words)
+        y, accessed = canvas.bottom + 22, {i // 8 for i in floats}
+        for i in range(48):
+            x = MARGIN + sector_width * (i // 8) + cell * (i % 8)
+            fill = BLUE if i in floats else LIGHT_ORANGE if i // 8 in accessed else WHITE
+            canvas.box(x, y, cell, 22, fill, WHITE if i // 8 in accessed else LIGHT_GRAY)
             if i in floats and (floats.step > 1 or floats.index(i) in (0, 8, 16, 24, 31)):
-                canvas.text(x + cell / 2, y - 6, str(floats.index(i)), "soft small", "middle")
-        canvas.text(WIDTH - 32, y + 16, "...", "soft")
+                canvas.text(x, y - 10, f"t={floats.index(i)}", GRAY)
+            if i % 8 == 7:
+                canvas.box(x - 7 * cell, y, 8 * cell, 22, "none", BLACK)
+        canvas.text(MARGIN + 6 * sector_width, y + 11, "...")
+        canvas.bottom = y + 24
+        count, used = len(accessed), 4 * len(floats)
+        canvas.paragraph(
+            f"{count} sectors: the warp uses {used} of their {32 * count} bytes"
+            f" ({100 * used / (32 * count):.3g}%)."
+        )
     key(
         canvas,
-        310,
-        [
-            ("c0", "stored by that thread"),
-            ("c1 faint", "its sector's unused part"),
-            ("rule", "not touched"),
-        ],
+        {
+            BLUE: "a float that a thread writes (each black frame is one sector)",
+            LIGHT_ORANGE: "wasted: a float in an accessed sector that the warp does not write",
+            WHITE: "not accessed",
+        },
     )
     return canvas
 
 
-def key(canvas: Canvas, y: float, entries: list[tuple[str, str]]) -> None:
-    for k, (look, words) in enumerate(entries):
-        canvas.box(16 + 180 * k, y - 11, 12, 12, look)
-        canvas.text(34 + 180 * k, y, words, "small")
+def tile_in_banks(canvas: Canvas, left: float, top: float, padding: int) -> None:
+    side, cell = 8, 24
+    name = "With padding" if padding else "Without padding"
+    canvas.text(left, top, f"{name}: tile[{side}][{side + padding}]", bold=True)
+    grid, reads = left + 58, [0] * side
+    for row in range(side):
+        y = top + 14 + cell * row
+        canvas.text(left, y + cell / 2, f"thread {row}", GRAY)
+        for column in range(side + padding):
+            bank = (row * (side + padding) + column) % side
+            reads[bank] += column == 0
+            x, fill = grid + cell * column, {0: BLUE, side: LIGHT_ORANGE}.get(column, WHITE)
+            canvas.box(x, y, cell, cell, fill, LIGHT_GRAY)
+            canvas.text(x + cell / 2, y + cell / 2, str(bank), text_color_on(fill), "middle")
+
+    y = top + 38 + cell * side
+    canvas.text(left, y, "bank", GRAY)
+    canvas.text(left, y + 22, "reads", GRAY)
+    for bank, count in enumerate(reads):
+        x, fill = grid + cell * bank, BLUE if count else WHITE
+        canvas.text(x + cell / 2, y, str(bank), anchor="middle")
+        canvas.box(x, y + 10, cell, cell, fill, LIGHT_GRAY)
+        canvas.text(x + cell / 2, y + 22, str(count), text_color_on(fill), "middle")
+    verdict, reason = (
+        ("No bank conflict", "The 8 reads happen at the same time.")
+        if max(reads) == 1
+        else (f"{max(reads)}-way bank conflict", "Bank 0 serves one read after another.")
+    )
+    canvas.text(left, y + 52, verdict, bold=True)
+    canvas.text(left, y + 69, reason)
+    canvas.bottom = y + 78
 
 
 def banks() -> Canvas:
-    canvas = Canvas("The bank of each float in a shared tile", 340)
-    side, cell = 8, 26
-    for left, padding, words in ((24, 0, "one bank: 8 turns"), (296, 1, "8 banks: one turn")):
-        canvas.text(left, 58, "With a float of padding" if padding else "With no padding")
-        looks = {
-            0: "c2" if padding else "c1",
-            side: "c4 faint",
-        }  # The column read, and the padding.
-        for row in range(side):
-            for col in range(side + padding):
-                x, y = left + cell * col, 70 + cell * row
-                canvas.box(x, y, cell - 1, cell - 1, looks.get(col, "paper edged"))
-                bank = (row * (side + padding) + col) % side
-                canvas.text(x + cell / 2, y + 17, str(bank), "paper" if col == 0 else "", "middle")
-        canvas.text(left, 298, f"A column lies in {words}")
-    canvas.text(
-        16, 326, "Drawn with 8 banks and a tile of 8 x 8. The real ones have 32.", "soft small"
+    canvas = Canvas("Bank conflicts: reading a column of a tile in shared memory")
+    canvas.paragraph(
+        "Consecutive floats are in consecutive banks, and a bank serves one float at a time. Each"
+        " square is a float, and its number is its bank. This picture has 8 banks and 8 threads."
+        " A real GPU has 32 banks, and a warp has 32 threads.",
+        GRAY,
+    )
+    top = canvas.bottom + 24
+    tile_in_banks(canvas, MARGIN, top, padding=0)
+    tile_in_banks(canvas, WIDTH / 2 + 6, top, padding=1)
+    key(
+        canvas,
+        {
+            BLUE: "the column that is read: thread t reads tile[t][0]",
+            LIGHT_ORANGE: "padding: one unused float, which shifts the next row by one bank",
+        },
     )
     return canvas
 
 
 def shifted_tile() -> Canvas:
-    canvas = Canvas("Cutting the output's rows at whole sectors", 372)
-    cell, length, piece = 10, 47, 16
-    for top, shifts in ((70, False), (216, True)):
-        words = (
-            "Each piece moves back to the start of its sector"
-            if shifts
-            else "Plain tiles cut every row at the same place, and split sectors"
-        )
-        canvas.text(16, top - 12, words)
+    canvas = Canvas("Aligning each block's writes with the memory sectors")
+    canvas.paragraph(
+        "Memory is accessed in sectors of 8 floats. The black lines are their boundaries. These"
+        " output rows are 47 floats long, so most of them start inside a sector. One block writes"
+        " 16 floats of each row. Accessing fewer sectors is faster.",
+        GRAY,
+    )
+    cell, length, piece, left = 9.5, 47, 16, 60
+    cases = [
+        (False, "Plain tiles: the block starts at the same column in every row"),
+        (True, "Shifted tiles: in each row, the start moves back to a sector boundary"),
+    ]
+    for shifted, words in cases:
+        heading(canvas, words)
         for row in range(4):
-            y, start = top + 26 * row, (1 + 2 * row) * length
-            canvas.text(16, y + 15, f"row {1 + 2 * row}", "soft small")
+            y, start = canvas.bottom + 8, row * length  # `start` is the row's offset in memory.
+            first = piece - (start % 8 if shifted else 0)
+            written = range(first, first + piece)
+            accessed = {(start + i) // 8 for i in written}
+            canvas.text(MARGIN, y + 9, f"row {row}", GRAY)
             for i in range(length):
-                block = (i + (start % 8 if shifts else 0)) // piece
-                canvas.box(64 + cell * i, y + 2, cell - 1, 18, "c0" if block == 1 else "c4 faint")
-            for i in range(-start % 8, length, 8):
-                canvas.box(62.5 + cell * i, y - 1, 2, 24, "")
-    key(canvas, 352, [("c0", "written by one block"), ("c4 faint", "by its neighbours")])
-    canvas.box(380, 338, 2, 18, "")
-    canvas.text(390, 352, "a sector's edge", "small")
+                in_sector = LIGHT_ORANGE if (start + i) // 8 in accessed else WHITE
+                fill = BLUE if i in written else in_sector
+                canvas.box(left + cell * i, y, cell, 18, fill, LIGHT_GRAY)
+            for i in range(-start % 8, length + 1, 8):
+                canvas.box(left + cell * i - 1, y - 2, 2, 22, BLACK)
+            canvas.text(WIDTH - MARGIN, y + 9, f"{len(accessed)} sectors", anchor="end")
+            canvas.bottom = y + 18
+    key(
+        canvas,
+        {
+            BLUE: "written by this block",
+            LIGHT_ORANGE: "written by a neighboring block, in a sector that this block also writes",
+            WHITE: "written by other blocks",
+        },
+    )
     return canvas
 
 
+# The diagrams, by the names of their files in docs/pictures/.
 DIAGRAMS: dict[str, Callable[[], Canvas]] = {
-    "launch-and-wait": launch_and_wait,
+    "launch-and-synchronize": launch_and_synchronize,
     "events": events,
     "chunks": chunks,
     "sectors": sectors,

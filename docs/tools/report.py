@@ -1,4 +1,4 @@
-"""Turns result files into one self-contained HTML page, beside the recorded cards."""
+"""Writes one self-contained HTML page that compares your result files with the recorded GPUs."""
 
 from __future__ import annotations
 
@@ -16,29 +16,29 @@ from results import RECORDED, BadFile, Row, Run, load
 
 
 def load_all(places: list[Path]) -> list[Run]:
-    """The files named, and the .json files in the folders named. Raises one error for all faults."""
-    runs, faults = [], []
+    """Loads these files, and the .json files in these folders. One error lists every bad file."""
+    runs, errors = [], []
     for place in places:
         files = [place]
-        if place.is_dir():  # A name that starts with a dot is a draft, or an editor's own file.
+        if place.is_dir():  # A name that starts with a dot is a temporary file.
             files = sorted(
                 p for p in place.iterdir() if p.suffix.lower() == ".json" and p.name[0] != "."
             )
         if not files:
-            faults.append(f"{place}: it holds no .json file. Run the lessons first")
+            errors.append(f"{place}: this folder contains no .json file. Run the lessons first")
         for file in files:
             try:
                 runs.append(load(file))
-            except BadFile as fault:
-                faults.append(str(fault))
-    if faults:
-        raise BadFile("\n".join(faults))
+            except BadFile as error:
+                errors.append(str(error))
+    if errors:
+        raise BadFile("\n".join(errors))
     return runs
 
 
 def label_for(run: Run, yours: list[Run]) -> str:
-    """The card; and the folder and the file too, where they are all that tells two runs apart."""
-    alike = [other for other in yours if other.card == run.card]
+    """Returns the GPU's name, plus the folder or the file if two runs would have the same label."""
+    alike = [other for other in yours if other.gpu == run.gpu]
     places = {other.path.resolve().parent for other in alike}
     folder = run.path.resolve().parent
     parts = (
@@ -46,21 +46,21 @@ def label_for(run: Run, yours: list[Run]) -> str:
     )
     if sum((one.path.resolve().parent, one.lesson) == (folder, run.lesson) for one in alike) > 1:
         parts.append(run.path.name)
-    return f"Yours: {run.card or 'no GPU'}" + (f" ({'/'.join(parts)})" if parts else "")
+    return f"Yours: {run.gpu or 'no GPU'}" + (f" ({'/'.join(parts)})" if parts else "")
 
 
 def columns_for(yours: list[Run]) -> list[Column]:
-    """The reader's runs; then each recorded lesson, and each benchmark that the reader also ran."""
+    """Lists the user's runs, all recorded lessons, and the recorded benchmarks the user ran."""
     columns = [Column(label_for(run, yours), run, is_recorded=False) for run in yours]
     for path in sorted(RECORDED.glob("*/*.json")):
         if path.stem[0].isdigit() or any(run.lesson == path.stem for run in yours):
             run = load(path)
-            columns.append(Column(f"Recorded: {run.card}", run, is_recorded=True))
+            columns.append(Column(f"Recorded: {run.gpu}", run, is_recorded=True))
     return columns
 
 
 def csv_cell(value: str | float) -> str:
-    """A spreadsheet would run text that starts like a formula. An apostrophe keeps it text."""
+    """Puts an apostrophe before text that a spreadsheet would otherwise evaluate as a formula."""
     if isinstance(value, str):
         return "'" + value if value.startswith(tuple("=+-@\t\r")) else value
     return "" if math.isnan(value) else f"{value:.6g}"
@@ -97,7 +97,7 @@ def to_csv(columns: list[Column]) -> str:
 
 
 def save(files: dict[Path, str]) -> None:
-    """No file is replaced until all are written."""
+    """Writes temporary files first, so that no file is replaced until all of them are written."""
     drafts = {path: path.with_name(f".{path.name}.draft") for path in files}
     try:
         for path, text in files.items():
@@ -114,15 +114,18 @@ def save(files: dict[Path, str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", nargs="+", type=Path, help="result files, or folders of them")
     parser.add_argument(
-        "--html", type=Path, default=Path("report.html"), help="default: %(default)s"
+        "results", nargs="+", type=Path, help="JSON result files, or folders that contain them"
     )
     parser.add_argument(
-        "--csv", type=Path, help="also write every row, with its share of its ceiling"
+        "--html",
+        type=Path,
+        default=Path("report.html"),
+        help="the page to write (default: %(default)s)",
     )
+    parser.add_argument("--csv", type=Path, help="also write every row to this CSV file")
     options = parser.parse_args()
-    # Any other name could be that of a result file.
+    # Checking the extension prevents overwriting a result file by mistake.
     if options.html.suffix.lower() not in (".html", ".htm"):
         parser.error(f"--html '{options.html}': the name must end in .html")
     if options.csv and options.csv.suffix.lower() != ".csv":
@@ -132,9 +135,9 @@ def main() -> None:
         save(
             {options.html: page(columns)} | ({options.csv: to_csv(columns)} if options.csv else {})
         )
-    except BadFile as faults:
-        sys.exit(f"{faults}\nNo report was written.")
-    print(f"Open {options.html.resolve()}")
+    except BadFile as errors:
+        sys.exit(f"{errors}\nNo report was written.")
+    print(f"The report is ready. Open it in a browser: {options.html.resolve()}")
 
 
 if __name__ == "__main__":

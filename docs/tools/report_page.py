@@ -1,4 +1,4 @@
-"""Lays the reader's runs out beside the recorded ones, as one HTML page."""
+"""Builds the HTML page that shows the user's runs next to the recorded runs."""
 
 from __future__ import annotations
 
@@ -7,38 +7,67 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
-import svg
-from ceilings import share
-from charts import bars
+from ceilings import CEILING_NAMES, share
+from charts import Bar, bars
 from plots import PLOTS, sides
 from results import Claim, Row, Run
+from svg import BLUE, GRAY
 from units import bytes_text, percent_text, three_digits, time_text
 
-# What the first chart shows: its label, the lesson, and the ids of the table and the row.
+# The groups of the first chart: a heading, the lesson, and the ids of the table and the row.
 HEADLINES = [
-    ("a copy, of the peak", "05-bandwidth-limits", "device-memory", "memcpy"),
-    ("char to float, of a copy", "07-memory-bound-copy", "steps-large", "tuned"),
-    ("square transpose, of a copy", "08-transpose", "steps", "tuned"),
-    ("odd transpose, of a copy", "09-transpose-any-shape", "odd", "tuned"),
-    ("tall transpose, of a copy", "09-transpose-any-shape", "tall", "tuned"),
-    ("product, of its roof", "11-roofline", "matmul-steps", "tuned"),
+    (
+        "Device-to-device copy (100% = the theoretical bandwidth)",
+        "05-bandwidth-limits",
+        "device-memory",
+        "memcpy",
+    ),
+    (
+        "Converting char to float (100% = a device-to-device copy)",
+        "07-memory-bound-copy",
+        "steps-large",
+        "tuned",
+    ),
+    ("Square transpose (100% = a device-to-device copy)", "08-transpose", "steps", "tuned"),
+    (
+        "Transpose with odd sizes (100% = a device-to-device copy)",
+        "09-transpose-any-shape",
+        "odd",
+        "tuned",
+    ),
+    (
+        "Transpose of a tall matrix (100% = a device-to-device copy)",
+        "09-transpose-any-shape",
+        "tall",
+        "tuned",
+    ),
+    ("Matrix multiplication (100% = the roofline)", "11-roofline", "matmul-steps", "tuned"),
 ]
+INTRODUCTION = (
+    "Each lesson below shows your results next to results that were recorded for the course."
+    " A claim is a statement that a lesson tests on each GPU: it either held or did not hold."
+    " The unit 'us' means microseconds."
+)
 
 
 @dataclass(frozen=True)
 class Column:
-    label: str  # Whose run it is, and on what.
+    label: str  # For example, "Yours: Tesla T4".
     run: Run
     is_recorded: bool
 
 
-def tag(name: str, inside: str, look: str = "") -> str:
-    """`inside` is HTML. Text from a file goes through `text`."""
-    return f'<{name} class="{look}">{inside}</{name}>' if look else f"<{name}>{inside}</{name}>"
+def tag(name: str, inside: str, css_class: str = "") -> str:
+    """`inside` must be HTML. For text from a file, use `text`, which escapes it."""
+    return (
+        f'<{name} class="{css_class}">{inside}</{name}>'
+        if css_class
+        else f"<{name}>{inside}</{name}>"
+    )
 
 
-def text(name: str, words: str, look: str = "") -> str:
-    return tag(name, escape(words), look)
+def text(name: str, words: str, css_class: str = "") -> str:
+    return tag(name, escape(words), css_class)
 
 
 def table(headings: list[str], rows: list[list[str]]) -> str:
@@ -52,27 +81,28 @@ def machines(columns: list[Column]) -> str:
     for label in dict.fromkeys(column.label for column in columns):
         runs = [column.run for column in columns if column.label == label]
         first, held = runs[0], [claim.held for run in runs for claim in run.claims]
-        no_peak = "unknown" if first.card else ""
+        no_peak = "unknown" if first.gpu else ""
         facts = [
             label,
             f"{first.peak_gbps:.0f} GB/s" if first.peak_gbps > 0 else no_peak,
             bytes_text(first.l2_bytes) if first.l2_bytes > 0 else "",
-            f"CUDA {first.cuda}" + (", a debug build" if any(run.debug for run in runs) else ""),
+            f"CUDA {first.cuda}" + (", Debug build" if any(run.debug for run in runs) else ""),
             f"{sum(held)} of {len(held)}",
         ]
         rows.append([escape(fact) for fact in facts])
-    return table(["run", "memory's peak", "L2", "built with", "claims held"], rows)
+    return table(["run", "theoretical bandwidth", "L2 cache", "built with", "claims held"], rows)
 
 
 def notices(columns: list[Column]) -> str:
     yours = [column.run for column in columns if not column.is_recorded]
-    causes = dict.fromkeys(run.no_gpu_cause or "none was found" for run in yours if not run.card)
+    causes = dict.fromkeys(run.no_gpu_cause or "none was found" for run in yours if not run.gpu)
     notes = [
-        f"You ran without a GPU: {cause}. The figures marked 'no GPU' are your host's, and ours are marked 'Recorded'."
+        f"You ran without a GPU: {cause}. Results marked 'no GPU' were measured on your CPU."
+        " Results marked 'Recorded' come with the course and were not measured on your machine."
         for cause in causes
     ]
     notes += [
-        f"WRONG: '{row.name}' in {run.path.name} has no figure, as {row.fault}."
+        f"WRONG: '{row.name}' in {run.path.name} has no time, because its result is incorrect: {row.fault}."
         for run in yours
         for row in run.rows
         if row.fault
@@ -81,13 +111,13 @@ def notices(columns: list[Column]) -> str:
 
 
 def is_comparable(row: Row, label: str) -> bool:
-    """False for a run with --cache warm, or with a --size that is not the shape in the label."""
+    """False if the run used --cache warm, or a --size with another shape than the label says."""
     rows, cols = sides(row.size)
-    return row.cache == "cold" and (rows == cols or not label.startswith("square"))
+    return row.cache == "cold" and (rows == cols or not label.startswith("Square"))
 
 
-def at_a_glance(columns: list[Column]) -> str:
-    labels = list(dict.fromkeys(column.label for column in columns if column.run.card))
+def summary_chart(columns: list[Column]) -> str:
+    colors = {c.label: GRAY if c.is_recorded else BLUE for c in columns if c.run.gpu}
 
     def percent(label: str, what: str, lesson: str, table_id: str, row_id: str) -> float:
         runs = [c.run for c in columns if (c.label, c.run.lesson) == (label, lesson)]
@@ -100,10 +130,12 @@ def at_a_glance(columns: list[Column]) -> str:
         return share(*rows[0])[0] if rows else math.nan
 
     groups = [
-        (what, [percent(label, what, *where) for label in labels]) for what, *where in HEADLINES
+        (what, [Bar(label, percent(label, what, *where), color) for label, color in colors.items()])
+        for what, *where in HEADLINES
     ]
-    chart = bars("At a glance", "Each card against its own ceiling", "the ceiling", labels, groups)
-    return tag("figure", chart.svg(with_style=False)) if chart else ""
+    subtitle = "Each GPU is compared with its own limits. Longer is better."
+    chart = bars("Summary: the tuned kernels on each GPU", subtitle, "the GPU's own limit", groups)
+    return tag("figure", chart.svg()) if chart else ""
 
 
 def plots(columns: list[Column]) -> str:
@@ -112,7 +144,7 @@ def plots(columns: list[Column]) -> str:
         figures = [
             tag(
                 "figure",
-                text("figcaption", column.label) + canvas.svg(with_style=False),
+                text("figcaption", column.label) + canvas.svg(),
                 "" if column.is_recorded else "yours",
             )
             for column in columns
@@ -125,14 +157,19 @@ def plots(columns: list[Column]) -> str:
 def claims(columns: list[Column]) -> str:
     def verdict(column: Column, first: Claim) -> str:
         claim = next(
-            (c for c in column.run.claims if (c.id, c.turn) == (first.id, first.turn)), None
+            (c for c in column.run.claims if (c.id, c.occurrence) == (first.id, first.occurrence)),
+            None,
         )
         if claim is None:
             found = text("span", "not tested", "soft")
         else:
             found = text("b", "held", "good") if claim.held else text("b", "NOT HELD", "bad")
             found += " " + escape(claim.evidence)
-            found += text("small", f"Its words: {claim.text}") if claim.text != first.text else ""
+            found += (
+                text("small", f"Worded in this run as: {claim.text}")
+                if claim.text != first.text
+                else ""
+            )
             found += text("small", f"Likely reason: {claim.reason}") if claim.reason else ""
         return tag(
             "div", text("small", column.label) + found, "" if column.is_recorded else "yours"
@@ -140,7 +177,7 @@ def claims(columns: list[Column]) -> str:
 
     firsts: dict[tuple[str, int], Claim] = {}
     for claim in (claim for column in columns for claim in column.run.claims):
-        firsts.setdefault((claim.id, claim.turn), claim)
+        firsts.setdefault((claim.id, claim.occurrence), claim)
     return "".join(
         text("p", first.text, "claim")
         + tag("div", "".join(verdict(c, first) for c in columns), "beside verdicts")
@@ -148,7 +185,7 @@ def claims(columns: list[Column]) -> str:
     )
 
 
-def figures_in(run: Run, row: Row | None, heading: str, title: str) -> str:
+def measurements_in(run: Run, row: Row | None, heading: str, title: str) -> str:
     if row is None:
         return ""
     if row.fault:
@@ -157,17 +194,20 @@ def figures_in(run: Run, row: Row | None, heading: str, title: str) -> str:
     parts = [own for own, shown in ((row.table, title), (row.name, heading)) if own != shown]
     parts += [time_text(row.us)] if row.us >= 0 else []
     parts += [
-        f"{three_digits(rate)} {unit}"
-        for rate, unit in ((row.gbps, "GB/s"), (row.gflops, "GFLOP/s"))
-        if rate > 0
+        f"{three_digits(value)} {unit}"
+        for value, unit in ((row.gbps, "GB/s"), (row.gflops, "GFLOP/s"))
+        if value > 0
     ]
     parts += [f"{name}: {three_digits(v)}" for name, v in row.details.items() if not math.isnan(v)]
-    parts += [words for words in (row.size and f"size {row.size}", row.cache, row.note) if words]
-    lead = text("b", f"{percent_text(percent)} of {ceiling}") + "<br>" if percent > 0 else ""
+    settings = (row.size and f"size {row.size}", row.cache and f"{row.cache} cache", row.note)
+    parts += [words for words in settings if words]
+    lead = ""
+    if percent > 0:
+        lead = text("b", f"{percent_text(percent)} of {CEILING_NAMES[ceiling]}") + "<br>"
     return lead + escape(", ".join(parts)) + "".join(text("small", words) for words in row.warnings)
 
 
-def figures(columns: list[Column]) -> str:
+def measurements(columns: list[Column]) -> str:
     rows = [{row.key: row for row in column.run.rows} for column in columns]
     keys = dict.fromkeys(key for one in rows for key in one)
     titles: dict[str, str] = {}
@@ -179,7 +219,7 @@ def figures(columns: list[Column]) -> str:
         return [
             escape(name),
             *(
-                figures_in(c.run, one.get(key), name, titles[key[0]])
+                measurements_in(c.run, one.get(key), name, titles[key[0]])
                 for c, one in zip(columns, rows)
             ),
         ]
@@ -189,11 +229,11 @@ def figures(columns: list[Column]) -> str:
         text("h4", title) + table(headings, [cells(key) for key in keys if key[0] == table_id])
         for table_id, title in titles.items()
     )
-    # They are folded if a plot shows the reader's figures, or if there are none.
+    # The tables start open only if the user has results that no plot shows.
     yours = [column.run for column in columns if not column.is_recorded]
     plotted = any(plot(run) for run in yours for plot in PLOTS.get(run.lesson, {}).values())
     opened = " open" if yours and not plotted else ""
-    return f"<details{opened}><summary>Every figure</summary>{tables}</details>"
+    return f"<details{opened}><summary>All measurements</summary>{tables}</details>"
 
 
 def section(number: int, columns: list[Column]) -> str:
@@ -202,31 +242,37 @@ def section(number: int, columns: list[Column]) -> str:
     notes += [
         text(
             "p",
-            f"From {run.path.name}."
-            + (f" Skipped for want of a GPU: {'; '.join(run.skipped)}." if run.skipped else ""),
+            f"Your results are from {run.path.name}."
+            + (
+                f" These parts were skipped because they need a GPU: {'; '.join(run.skipped)}."
+                if run.skipped
+                else ""
+            ),
             "soft",
         )
         for run in yours
     ]
     heading = f'<h2 id="part-{number}">{escape(columns[0].run.lesson)}</h2>'
     return tag(
-        "section", "\n".join([heading, *notes, plots(columns), claims(columns), figures(columns)])
+        "section",
+        "\n".join([heading, *notes, plots(columns), claims(columns), measurements(columns)]),
     )
 
 
 def page(columns: list[Column]) -> str:
     lessons = sorted({column.run.lesson for column in columns})
-    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8") + svg.STYLE
+    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     return "\n".join(
         [
             '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            "<title>CUDA Stopwatch: your card beside ours</title>",
+            "<title>CUDA Stopwatch: your GPU compared with the recorded GPUs</title>",
             tag("style", style),
-            "<h1>Your card beside ours</h1>",
+            "<h1>Your GPU compared with the recorded GPUs</h1>",
+            text("p", INTRODUCTION),
             notices(columns),
             machines(columns),
-            at_a_glance(columns),
+            summary_chart(columns),
             tag(
                 "nav",
                 " ".join(

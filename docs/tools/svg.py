@@ -1,78 +1,111 @@
-"""A canvas for the pictures. Each has a background of its own, so it is legible on any page."""
+"""A canvas that writes plain SVG.
+
+It uses only presentation attributes and no CSS, so a picture looks the same in every viewer. Each
+picture has its own white background, so it is readable on light and dark pages.
+"""
 
 from __future__ import annotations
 
+import textwrap
 from html import escape
 
-WIDTH = 560
-COLOURS = 5  # The classes c0 to c4.
+WIDTH, MARGIN = 600, 16
+FONT = "Arial, Helvetica, Liberation Sans, sans-serif"
+FONT_SIZE, LINE_HEIGHT = 13, 17
+CHARACTER_WIDTH = 7  # An estimate of the average. Most text is narrower.
 
-STYLE = """
-.picture{--paper:#fff;--ink:#1f2328;--soft:#59636e;--rule:#d8dee4;
---c0:#0969da;--c1:#bc4c00;--c2:#1a7f37;--c3:#8250df;--c4:#6e7781;
-font:14px system-ui,"Segoe UI",Helvetica,Arial,sans-serif}
-@media (prefers-color-scheme:dark){.picture{--paper:#0d1117;--ink:#f0f6fc;--soft:#9ea7b3;--rule:#30363d;
---c0:#58a6ff;--c1:#f0883e;--c2:#3fb950;--c3:#bc8cff;--c4:#9198a1}}
-.picture *{--c:var(--ink);fill:var(--c)}
-.picture .soft{--c:var(--soft)}.picture .rule{--c:var(--rule)}.picture .paper{--c:var(--paper)}
-.picture .c0{--c:var(--c0)}.picture .c1{--c:var(--c1)}.picture .c2{--c:var(--c2)}
-.picture .c3{--c:var(--c3)}.picture .c4{--c:var(--c4)}
-.picture polyline{fill:none;stroke:var(--c);stroke-linejoin:round}
-.picture .thick{stroke-width:2}.picture .dashed{stroke-dasharray:5 4}
-.picture .edged{stroke:var(--rule)}.picture .faint{fill-opacity:.3}
-.picture .halo{stroke:var(--paper);stroke-width:4;paint-order:stroke}
-.picture .title{font-size:16px;font-weight:600}.picture .small{font-size:12px}
-"""
+BLACK, GRAY, LIGHT_GRAY, WHITE = "#1f2328", "#59636e", "#dde2e7", "#ffffff"
+# From Okabe and Ito's palette for color-blind readers. Even so, no picture relies on color alone.
+BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
+LIGHT_BLUE, LIGHT_ORANGE = "#c6e2f5", "#fbd9b5"
 
 Point = tuple[float, float]
 
 
+def wrap(words: str, width: float) -> list[str]:
+    """Splits the text into lines that are at most `width` pixels long."""
+    return textwrap.wrap(words, max(1, int(width / CHARACTER_WIDTH)))
+
+
 class Canvas:
-    """`look` is a list of the classes in STYLE."""
+    """A picture that grows downward. `bottom` is the y coordinate where the next part starts."""
 
-    def __init__(self, title: str, height: float) -> None:
-        self.title, self.height = title, height
+    def __init__(self, title: str) -> None:
+        self.title = title
         self.parts: list[str] = []
-        self.text(16, 28, title, "title")
+        self.bottom = 34.0
+        self.add("text", title, x=MARGIN, y=28, fill=BLACK, font_size=16, font_weight="bold")
 
-    def text(self, x: float, y: float, words: str, look: str = "", anchor: str = "start") -> None:
-        self.parts.append(
-            f'<text x="{x:.1f}" y="{y:.1f}" class="{look}" text-anchor="{anchor}">{escape(words)}</text>'
+    def add(self, tag: str, content: str = "", **attributes: str | float | None) -> None:
+        """Adds one element. Attributes that are None are left out."""
+        written = "".join(
+            f' {name.replace("_", "-")}="{value if isinstance(value, str) else number(value)}"'
+            for name, value in attributes.items()
+            if value is not None
+        )
+        self.parts.append(f"<{tag}{written}>{escape(content)}</{tag}>")
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        words: str,
+        color: str = BLACK,
+        anchor: str | None = None,
+        bold: bool = False,
+    ) -> None:
+        """Writes one line. `y` is the middle of its height."""
+        weight = "bold" if bold else None
+        self.add("text", words, x=x, y=y + 4.5, fill=color, text_anchor=anchor, font_weight=weight)
+
+    def text_lines(self, x: float, top: float, lines: list[str], anchor: str | None = None) -> None:
+        for k, line in enumerate(lines):
+            self.text(x, top + (k + 0.5) * LINE_HEIGHT, line, anchor=anchor)
+
+    def paragraph(self, words: str, color: str = BLACK, bold: bool = False, gap: float = 4) -> None:
+        """Writes text across the whole width, `gap` pixels below everything else."""
+        self.bottom += gap
+        for line in wrap(words, WIDTH - 2 * MARGIN):
+            self.text(MARGIN, self.bottom + LINE_HEIGHT / 2, line, color, bold=bold)
+            self.bottom += LINE_HEIGHT
+
+    def box(
+        self, x: float, y: float, width: float, height: float, fill: str, edge: str | None = None
+    ) -> None:
+        self.add("rect", x=x, y=y, width=width, height=height, fill=fill, stroke=edge)
+
+    def line(self, points: list[Point], color: str, width: float = 1, dashed: bool = False) -> None:
+        self.add(
+            "polyline",
+            points=joined(points),
+            fill="none",
+            stroke=color,
+            stroke_width=width,
+            stroke_dasharray="5 4" if dashed else None,
         )
 
-    def box(self, x: float, y: float, width: float, height: float, look: str) -> None:
-        self.parts.append(
-            f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" class="{look}"/>'
+    def polygon(self, points: list[Point], fill: str, edge: str | None = None) -> None:
+        self.add("polygon", points=joined(points), fill=fill, stroke=edge)
+
+    def svg(self) -> str:
+        height = round(self.bottom + MARGIN)
+        size = f'width="{WIDTH}" height="{height}"'
+        view = f'viewBox="0 0 {WIDTH} {height}"'
+        font = f'font-family="{FONT}" font-size="{FONT_SIZE}"'
+        return "\n".join(
+            [
+                f'<svg xmlns="http://www.w3.org/2000/svg" role="img" {size} {view} {font}>',
+                f"<title>{escape(self.title)}</title>",
+                f'<rect {size} fill="{WHITE}" stroke="{LIGHT_GRAY}" stroke-width="2"></rect>',
+                *self.parts,
+                "</svg>\n",
+            ]
         )
 
-    def line(self, points: list[Point], look: str) -> None:
-        self.parts.append(f'<polyline points="{self.joined(points)}" class="{look}"/>')
 
-    def mark(self, x: float, y: float, colour: int) -> None:
-        """Each colour has a shape too, for readers who cannot tell them apart."""
-        shapes: list[list[Point]] = [
-            [(-4, -2), (-2, -4), (2, -4), (4, -2), (4, 2), (2, 4), (-2, 4), (-4, 2)],
-            [(0, -5), (5, 4), (-5, 4)],
-            [(-3.5, -3.5), (3.5, -3.5), (3.5, 3.5), (-3.5, 3.5)],
-            [(0, -5), (5, 0), (0, 5), (-5, 0)],
-        ]
-        corners = self.joined([(x + dx, y + dy) for dx, dy in shapes[colour % len(shapes)]])
-        self.parts.append(f'<polygon points="{corners}" class="c{colour % COLOURS}"/>')
+def number(value: float) -> str:
+    return f"{value:.1f}".removesuffix(".0")
 
-    @staticmethod
-    def joined(points: list[Point]) -> str:
-        return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
 
-    def svg(self, with_style: bool = True) -> str:
-        """Leave the style out for a page that has it already."""
-        size = f'width="{WIDTH}" height="{self.height:.0f}"'
-        box = f'viewBox="0 0 {WIDTH} {self.height:.0f}"'
-        lines = [
-            f'<svg xmlns="http://www.w3.org/2000/svg" class="picture" role="img" {size} {box}>',
-            f"<title>{escape(self.title)}</title>",
-            f"<style>{STYLE}</style>" if with_style else "",
-            f'<rect {size} rx="6" class="paper edged"/>',
-            *self.parts,
-            "</svg>\n",
-        ]
-        return "\n".join(lines)
+def joined(points: list[Point]) -> str:
+    return " ".join(f"{number(x)},{number(y)}" for x, y in points)

@@ -1,4 +1,4 @@
-"""Figures as the lessons print them."""
+"""Formats numbers in the same way as the lessons do."""
 
 from __future__ import annotations
 

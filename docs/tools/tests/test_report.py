@@ -1,5 +1,6 @@
-"""Runs report.py as a reader would."""
+"""Runs report.py from the command line, as a user does."""
 
+import codecs
 import csv
 import json
 import re
@@ -16,7 +17,7 @@ SAMPLE = RECORDED / "h100" / "08-transpose.json"
 
 
 def own_run():
-    """A slow card, on which the shares are plain to see."""
+    """A run on a slow GPU, with percentages that are easy to check."""
     rows = [("memcpy", 100, 80), ("tuned", 125, 64)]
     return {
         "format": 1,
@@ -77,13 +78,13 @@ class Report(unittest.TestCase):
         with self.csv.open(encoding="utf-8", newline="") as file:
             return [row for row in csv.DictReader(file) if row["run"].startswith("Yours")]
 
-    def test_shares_are_of_each_cards_own_ceiling(self):
+    def test_percentages_are_of_each_gpus_own_limit(self):
         page = self.page_of(own_run())
         shares = [(row["share_percent"], row["ceiling"]) for row in self.own_csv_rows()]
         self.assertEqual(shares, [("80", "the peak"), ("80", "a copy")])
         for words in (
             "Yours: Tiny",
-            "80.0% of a copy",
+            "80.0% of the speed of a device-to-device copy",
             "NOT HELD",
             "Likely reason: Heat.",
             "Recorded: NVIDIA H100",
@@ -95,7 +96,8 @@ class Report(unittest.TestCase):
         run = json.loads(SAMPLE.read_bytes())
         plain = self.page_of(run)
         for row in run["rows"]:
-            row |= {"table": "Otra tabla", "name": f"otra {row['name']}"}
+            # ROT13 changes every letter, but the labels are still wrapped into as many lines.
+            row |= {"table": "Otra tabla", "name": codecs.encode(row["name"], "rot13")}
         for claim in run["claims"]:
             claim["text"] = f"Otra {claim['id']}"
         reworded = self.page_of(run)
@@ -125,10 +127,10 @@ class Report(unittest.TestCase):
             self.assertIn(words, page.text)
         self.assertEqual([row["share_percent"] for row in self.own_csv_rows()], [""])
 
-    def test_a_wrong_result_has_no_figure(self):
+    def test_a_wrong_result_has_no_time(self):
         run = own_run()
         run["rows"][1] |= {"correct": False, "fault": "element 3 is nan"}
-        self.assertIn("WRONG: 'tuned' in my run.json has no figure", self.page_of(run).text)
+        self.assertIn("WRONG: 'tuned' in my run.json has no time", self.page_of(run).text)
         self.assertEqual(self.own_csv_rows()[1]["median_us"], "")
 
     def test_a_whole_course_with_its_benchmarks_is_one_column(self):
@@ -136,7 +138,7 @@ class Report(unittest.TestCase):
         self.assertEqual({row["run"] for row in self.own_csv_rows()}, {"Yours: NVIDIA H200"})
         self.assertEqual(self.html.read_text(encoding="utf-8").count("<title>Large transposes"), 3)
 
-    def test_two_folders_of_one_card_are_told_apart(self):
+    def test_two_folders_of_one_gpu_get_different_labels(self):
         for name in ("before", "after"):
             (self.folder / name).mkdir()
             (self.folder / name / "a.json").write_text(json.dumps(own_run()))
@@ -146,13 +148,13 @@ class Report(unittest.TestCase):
         labels = {row["run"] for row in self.own_csv_rows()}
         self.assertEqual(labels, {"Yours: Tiny (before)", "Yours: Tiny (after)"})
 
-    def test_arithmetic_is_not_held_against_the_memory(self):
+    def test_a_row_with_flops_is_not_compared_with_the_memory_bandwidth(self):
         run = own_run()
         run["rows"][1]["gflops"] = 9000
         self.page_of(run)
         self.assertEqual(self.own_csv_rows()[1]["share_percent"], "")
 
-    def test_text_stays_text(self):
+    def test_text_from_a_file_is_escaped(self):
         words = '=1+1, "ä" </svg></title><script>alert(1)</script>\n&amp;'
         run = own_run() | {"skipped": [words], "build": {"cuda": words}}
         run["device"]["name"] = words
@@ -175,19 +177,19 @@ class Report(unittest.TestCase):
     def test_fields_that_a_later_release_adds_are_ignored(self):
         self.assertEqual(self.page_of(own_run() | {"new": [1]}).text, self.page_of(own_run()).text)
 
-    def test_a_file_that_is_cut_anywhere_is_called_cut_short(self):
+    def test_a_file_that_is_truncated_anywhere_is_reported_as_truncated(self):
         whole = SAMPLE.read_bytes().rstrip()
         for length in range(1, len(whole)):
             self.file.write_bytes(whole[:length])
-            self.assertRaisesRegex(BadFile, "cut short", load, self.file)
+            self.assertRaisesRegex(BadFile, "truncated", load, self.file)
 
     def test_a_bad_file_is_named_with_its_cause_and_the_old_report_stays(self):
         self.html.write_text("old")
         causes = {
             "": "it is empty",
             '"lesson","device"\n': "it is not JSON",
-            SAMPLE.read_text(encoding="utf-8")[:900]: "it is cut short",
-            '{"format": 1,, "lesson": "a"}': "damaged at line 1, column 14",
+            SAMPLE.read_text(encoding="utf-8")[:900]: "it is truncated",
+            '{"format": 1,, "lesson": "a"}': "invalid at line 1, column 14",
             json.dumps(own_run() | {"format": 2}): "its format, 2, is newer",
             json.dumps(own_run() | {"rows": [{"gbps": "fast"}]}): "'gbps' is \"fast\"",
             '{"name": "package"}': "'format' is missing",
@@ -200,8 +202,10 @@ class Report(unittest.TestCase):
             self.assertRegex(done.stderr, f"^{re.escape(str(self.file))}: .*{re.escape(cause)}")
             self.assertEqual(self.html.read_text(), "old")
 
-    def test_bad_places_get_a_message(self):
-        self.assertIn("holds no .json file", self.report(self.folder, "--html", self.html).stderr)
+    def test_bad_paths_get_a_message(self):
+        self.assertIn(
+            "contains no .json file", self.report(self.folder, "--html", self.html).stderr
+        )
         self.assertIn("No such file", self.report(self.file, "--html", self.html).stderr)
         self.assertIn(
             "cannot be written", self.report(SAMPLE, "--html", self.folder / "a/b.html").stderr

@@ -1,0 +1,164 @@
+"""Tests the diagrams and the plots, on the recorded runs and on runs of other GPUs."""
+
+import math
+import unittest
+from dataclasses import replace
+from itertools import combinations
+from xml.etree import ElementTree
+
+from charts import Axis, Bar, Scale, Series, bars, scatter
+from diagrams import DIAGRAMS
+from plots import PLOTS, roofline, warm_up
+from results import RECORDED, load, recorded
+from svg import FONT_SIZE
+
+SVG = "{http://www.w3.org/2000/svg}"
+# Every viewer supports these. There is no `style`, `class` or `href`.
+TAGS = {"svg", "title", "rect", "polyline", "polygon", "text"}
+ATTRIBUTES = {
+    *("role", "viewBox", "x", "y", "width", "height", "points", "fill", "text-anchor"),
+    *("stroke", "stroke-width", "stroke-dasharray", "font-family", "font-size", "font-weight"),
+}
+
+
+def plots_of(runs):
+    return {
+        f"{name} of {run.path}": canvas
+        for run in runs
+        for name, plot in PLOTS.get(run.lesson, {}).items()
+        if (canvas := plot(run))
+    }
+
+
+def recorded_runs():
+    return [load(path) for path in sorted(RECORDED.glob("*/*.json")) if path.stem in PLOTS]
+
+
+def every_picture():
+    return {name: draw() for name, draw in DIAGRAMS.items()} | plots_of(recorded_runs())
+
+
+def parsed(canvas):
+    return ElementTree.fromstring(canvas.svg())
+
+
+def words_in(canvas):
+    return " ".join(text.text for text in parsed(canvas).iter(f"{SVG}text"))
+
+
+def text_box(text):
+    """Left, top, right and bottom, from the approximate widths of Arial's characters."""
+    size = float(text.get("font-size", FONT_SIZE))
+    ems = sum(0.3 if c in " fijlrt.,:'()[]-/" else 0.72 if c.isupper() else 0.57 for c in text.text)
+    width = size * ems * (1.08 if text.get("font-weight") else 1)
+    left = float(text.get("x")) - width * {"middle": 0.5, "end": 1}.get(text.get("text-anchor"), 0)
+    return left, float(text.get("y")) - 0.8 * size, left + width, float(text.get("y")) + 0.2 * size
+
+
+def on_another_gpu(run, gbps, gflops):
+    """Lesson 11's run on a GPU with these roofs. Its tuned kernel is exactly as fast as cuBLAS."""
+    fractions = {"tuned": 0.95, "cublas": 0.95, "register-tiles": 0.9, "shared-tiles": 0.1}
+
+    def moved(row):
+        if not row.gflops > 0:
+            return replace(row, gbps=gbps)
+        intensity = row.gflops / row.gbps
+        speed = min(gflops, intensity * gbps)
+        speed *= fractions.get(row.id, 0.1) if row.table_id == "matmul-steps" else 1
+        return replace(row, gflops=speed, gbps=speed / intensity)
+
+    return replace(run, rows=[moved(row) for row in run.rows])
+
+
+def with_long_names(run):
+    return replace(run, rows=[replace(r, name=f"{r.id} with a longer name") for r in run.rows])
+
+
+class Pictures(unittest.TestCase):
+    def assert_text_is_readable(self, canvas):
+        root = parsed(canvas)
+        boxes = [(text.text, text_box(text)) for text in root.iter(f"{SVG}text")]
+        width, height = float(root.get("width")), float(root.get("height"))
+        for words, (left, top, right, bottom) in boxes:
+            inside = left > 0 and top > 0 and right < width and bottom < height
+            self.assertTrue(inside, f"'{words}' is clipped")
+        for (first, a), (second, b) in combinations(boxes, 2):
+            overlap = a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+            self.assertFalse(overlap, f"'{first}' overlaps '{second}'")
+
+    def test_the_recorded_h100_has_data_for_every_plot(self):
+        for program, plots in PLOTS.items():
+            for name, plot in plots.items():
+                self.assertIsNotNone(plot(recorded(program)), name)
+
+    def test_pictures_use_no_css_and_have_an_opaque_background(self):
+        for name, canvas in every_picture().items():
+            with self.subTest(name):
+                root = parsed(canvas)
+                self.assertEqual(root.tag, f"{SVG}svg")
+                self.assertNotRegex(canvas.svg(), r"\b(nan|inf)\b|var\(|@media|currentColor")
+                for element in root.iter():
+                    self.assertIn(element.tag.removeprefix(SVG), TAGS)
+                    self.assertEqual(set(element.attrib) - ATTRIBUTES, set())
+                background, *shapes = root[1:]
+                for shape in shapes:
+                    self.assertRegex(shape.get("fill", ""), "^(#[0-9a-f]{6}|none)$")
+                    self.assertRegex(shape.get("stroke", "none"), "^(#[0-9a-f]{6}|none)$")
+                self.assertEqual(
+                    [background.get(key) for key in ("x", "y", "width", "height", "fill")],
+                    [None, None, root.get("width"), root.get("height"), "#ffffff"],
+                )
+
+    def test_no_text_is_clipped_or_overlaps_other_text(self):
+        for name, canvas in every_picture().items():
+            with self.subTest(name):
+                self.assert_text_is_readable(canvas)
+
+    def test_longer_row_names_change_only_the_labels(self):
+        runs = recorded_runs()
+        before, after = plots_of(runs), plots_of(map(with_long_names, runs))
+        self.assertEqual(list(before), list(after))
+        for name, canvas in after.items():
+            with self.subTest(name):
+                self.assert_text_is_readable(canvas)
+                for shape in ("<polygon", "<rect"):
+                    self.assertEqual(canvas.svg().count(shape), before[name].svg().count(shape))
+
+    def test_the_roofline_labels_its_roofs_regions_and_kernels_on_any_gpu(self):
+        for gbps, gflops in ((250, 7000), (900, 80000), (190, 15000), (1400, 19000), (80, 500)):
+            with self.subTest(gbps=gbps, gflops=gflops):
+                run = with_long_names(on_another_gpu(recorded("11-roofline"), gbps, gflops))
+                canvas = roofline(run)
+                self.assert_text_is_readable(canvas)
+                for words in (
+                    f"memory roof: {gbps} GB/s",
+                    f"compute roof: {gflops} GFLOP/s",
+                    "memory-bound",
+                    "compute-bound",
+                    *(row.name for row in run.table("elementwise") + run.table("matmul-steps")),
+                ):
+                    self.assertIn(words, words_in(canvas))
+
+    def test_a_roofline_without_the_sweep_has_kernels_but_no_roofs(self):
+        run = recorded("11-roofline")
+        words = words_in(roofline(replace(run, rows=run.table("matmul-steps"))))
+        self.assertIn("cublas", words)
+        self.assertNotIn("roof:", words)
+
+    def test_the_warm_up_plot_compares_the_first_launch_with_the_median_of_the_others(self):
+        run = recorded("04-warmup-repeats")
+        rows = [replace(run.table("every-launch")[0], us=us) for us in (500, 9, 90, 10)]
+        words = words_in(warm_up(replace(run, rows=rows)))
+        self.assertRegex(words, "first launch: 500 us.*later launches: 10 us.* 50 times")
+
+    def test_scales_place_values_and_ticks(self):
+        log = Scale(Axis("", 10), [1, 100], 0, 220)
+        self.assertEqual((round(log(1)), round(log(10)), log.ticks), (10, 110, [1, 10, 100]))
+        self.assertEqual(Scale(Axis(""), [93], 0, 100).ticks, [0, 20, 40, 60, 80])
+
+    def test_a_chart_without_values_is_not_drawn(self):
+        self.assertIsNone(bars("", "", "", [("", [Bar("a", math.nan)])]))
+        self.assertIsNone(
+            scatter("", "", Axis("", 10), Axis(""), [Series("a", [(0, 1), (1, math.nan)])])
+        )
+        self.assertEqual(plots_of(replace(run, rows=[]) for run in recorded_runs()), {})
