@@ -1,4 +1,4 @@
-# Writes report.html and report.csv from the files in RESULTS. If there are none, it runs the lessons.
+# Writes report.html and report.csv from the files in RESULTS. If there are none, runs the lessons first.
 cmake_minimum_required(VERSION 3.25)
 if(NOT PYTHON)
   message(FATAL_ERROR "The report needs Python 3.9 or later. Install it, and run cmake -S . -B build again.")

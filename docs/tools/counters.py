@@ -10,9 +10,10 @@ PREFIXES = {"Kbyte": 1e3, "Mbyte": 1e6, "Gbyte": 1e9}
 
 
 def readings(report: str, size: str, kernel: str, metric: str) -> list[float]:
-    """The metric whose name ends so, for each entry of that kernel in the run at that size.
+    """Returns a metric's value for each entry of the kernel, in the run with that --size.
 
-    An entry is one launch, or in a summary the mean of those that have the same grid.
+    `metric` is the end of the metric's name. An entry is one launch. In a summary report, it is the
+    mean of the launches that have the same grid.
     """
     path = RECORDED / "h100" / f"{report}.txt"
     run = re.search(rf"--size {re.escape(size)}\n(?:(?: .*)?\n)*", path.read_text(encoding="utf-8"))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def from_words(words: str) -> str:
-    """The id that the library makes when none is given: "Blocks of 32" becomes "blocks-of-32"."""
+    """Returns the library's default id: "Blocks of 32" becomes "blocks-of-32"."""
     return (
         re.sub(rb"[^a-z0-9\x80-\xff]+", b"-", words.encode(errors="replace").lower())
         .decode()
@@ -18,24 +18,24 @@ def from_words(words: str) -> str:
 
 
 def pattern(words: str) -> str:
-    """The words without their numbers, which follow the GPU and the flags."""
+    """Replaces the numbers in the text, because they depend on the GPU and on the flags."""
     return re.sub(r"\d+(\.\d+)?( (bytes|[KMG]iB)\b)?", "#", words)
 
 
 @cache
 def released() -> dict[str, dict[str, str]]:
-    """For each program of release 19f022e, the id of each of its titles and claims."""
+    """Returns the id of each table title and claim, for each program of release 19f022e."""
     text = Path(__file__).with_name("released_ids.json").read_text(encoding="utf-8")
     ids: dict[str, dict[str, str]] = json.loads(text)
     return ids
 
 
 def of_text(lesson: str, words: str) -> str:
-    """The id of a table's title, or of a claim's text."""
+    """Returns the id for a table's title or a claim's text."""
     return released().get(lesson, {}).get(pattern(words)) or from_words(words)
 
 
-# In these tables a row's name holds a size, and its id does not.
+# In these tables of release 19f022e, a row's name contains a size, but its id does not.
 ROW_RULES = {
     ("04-warmup-repeats", "warm-or-cold"): (r".*, ", ""),
     ("05-bandwidth-limits", "cache-edge"): (r".+", "buffer"),

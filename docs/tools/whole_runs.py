@@ -1,5 +1,5 @@
-"""Runs each lesson as a reader would, and reports the goals for whole runs: every claim holds,
-each run is quick, and separate runs agree."""
+"""Runs each lesson up to five times and checks three goals: every claim holds, each run takes less
+than 10 seconds, and separate runs give the same times."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Findings:
 
 
 def is_on_device(row: Row) -> bool:
-    """True if events timed it, and it counts bytes or operations. Transfers count neither."""
+    """True if the row was timed with events and has a throughput. Transfers have none."""
     return row.floor_us > 0 and (row.gbps > 0 or row.gflops > 0)
 
 
@@ -43,7 +43,7 @@ def run_once(program: Path) -> tuple[Run, float]:
 
 
 def run_all(programs: list[Path]) -> Findings:
-    """A program with no row over 100 us to compare is run once."""
+    """A program is run only once if it has no GPU time above 100 us to compare."""
     found = Findings()
     for program in programs:
         for number in range(1, RUNS + 1):
@@ -79,8 +79,8 @@ def agreement(found: Findings) -> str:
             )
     return goal(
         bool(gaps) and not misses,
-        "Five separate runs agree within 1% on every row over 100 us on the GPU.",
-        f"{len(gaps) - len(misses)} of {len(gaps)} rows, at most {max(gaps, default=0):.2f}% apart",
+        "Five separate runs agree within 1% on every GPU time above 100 us.",
+        f"{len(gaps) - len(misses)} of {len(gaps)} rows agree; the largest difference is {max(gaps, default=0):.2f}%",
         *misses,
     )
 
@@ -89,20 +89,26 @@ def summary(found: Findings) -> str:
     seconds, slowest = max(found.seconds)
     return (
         goal(not found.failed_claims, "Every claim holds in every run.", *found.failed_claims)
-        + goal(seconds < 10, "Each run takes under 10 s.", f"{slowest} took {seconds:.1f} s")
+        + goal(
+            seconds < 10,
+            "Each run takes less than 10 s.",
+            f"the slowest was {slowest}, with {seconds:.1f} s",
+        )
         + agreement(found)
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", nargs="+", type=Path, help="the programs in build/bin/")
+    parser.add_argument(
+        "programs", nargs="+", type=Path, help="the lesson programs to run, from build/bin/"
+    )
     try:
         print(summary(run_all([path.resolve() for path in parser.parse_args().programs])), end="")
     except subprocess.CalledProcessError as error:
         if error.returncode != NO_GPU:
             sys.exit(f"{Path(error.cmd[0]).stem} failed:\n{error.stdout}{error.stderr}")
-        print("Skipped, because there is no GPU: the goals for whole runs of the lessons")
+        print("Skipped, because there is no GPU: comparing repeated runs of the lessons")
     except (BadFile, OSError) as error:
         sys.exit(str(error))
 

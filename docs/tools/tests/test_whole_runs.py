@@ -1,4 +1,4 @@
-"""Runs whole_runs.py on a stand-in for a lesson, whose times are given."""
+"""Runs whole_runs.py on a fake lesson that reports the times that a test gives it."""
 
 import os
 import subprocess
@@ -9,8 +9,8 @@ from pathlib import Path
 
 from results import ROOT
 
-# It reports the next time in each run. Its other rows vary far more, but are short, or timed on the
-# host, or transfers. One claim fails if the time is 201.
+# Each run reports the next time from a file. The other rows vary much more, but they must be
+# ignored: they are short, or timed on the host, or transfers. One claim fails if the time is 201.
 LESSON = """#!/bin/sh
 cd "$(dirname "$0")"
 read -r time rest <times
@@ -27,7 +27,7 @@ END
 """
 
 
-@unittest.skipUnless(os.name == "posix", "the stand-in is a shell script")
+@unittest.skipUnless(os.name == "posix", "the fake lesson is a shell script")
 class WholeRuns(unittest.TestCase):
     def expect(self, times, pattern, lesson_code=0, code=0):
         with tempfile.TemporaryDirectory() as scratch:
@@ -48,14 +48,14 @@ class WholeRuns(unittest.TestCase):
     def test_long_rows_must_agree_within_one_percent(self):
         self.expect(
             "999.5 1000 1009.25 1001.0625 1002",
-            "held +Every claim.*held +Each run.*held +Five.* 1 of 1 rows, at most 0.98%",
+            "held +Every claim.*held +Each run.*held +Five.* 1 of 1 rows agree; [a-z ]+ 0.98%",
         )
         self.expect(
             "200 200 200 200 202.0625",
-            "NOT HELD  Five.* 0 of 1 rows, at most 1.03%.*a; b: long: 200.0 to 202.1 us",
+            "NOT HELD  Five.* 0 of 1 rows agree; [a-z ]+ 1.03%.*a; b: long: 200.0 to 202.1 us",
         )
 
-    def test_with_nothing_to_compare_it_does_not_hold(self):
+    def test_the_goal_is_not_held_if_there_is_nothing_to_compare(self):
         self.expect("50 50 50 50 50", "NOT HELD  Five.* 0 of 0 rows")
 
     def test_no_gpu_is_a_skip_and_a_failed_lesson_is_an_error(self):
