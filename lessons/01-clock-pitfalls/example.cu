@@ -9,17 +9,17 @@
 using namespace stopwatch;
 
 constexpr double kernel_ms = 50;  // How long the GPU works.
-constexpr int n = 100'000;        // The number of ints that it then writes.
+constexpr int n = 100'000;        // How many integers it writes after that.
 
 void launch(int* out) {
   spin<<<1, 1>>>(1000 * kernel_ms);  // A kernel that runs for a given number of microseconds.
   write_indices<<<blocks_for(n, 256), 256>>>(out, n);
-  CUDA_CHECK(cudaGetLastError());  // A launch returns no status. This finds one that failed.
+  CUDA_CHECK(cudaGetLastError());  // A launch returns no status, so ask whether it started.
 }
 
-// What clock() says about the launch and the wait. `how` chooses the way that the CPU waits.
-double time_with_clock_ms(int* out, unsigned how) {
-  CUDA_CHECK(cudaSetDeviceFlags(how));
+// Times the same work with clock(). `wait_mode` chooses how the CPU waits for the GPU.
+double time_with_clock_ms(int* out, unsigned wait_mode) {
+  CUDA_CHECK(cudaSetDeviceFlags(wait_mode));
   const std::clock_t start = std::clock();
   launch(out);
   CUDA_CHECK(cudaDeviceSynchronize());
@@ -30,7 +30,7 @@ int main() try {
   if (!find_gpu("lessons/01-clock-pitfalls/README.md")) return 0;
   const DeviceBuffer<int> out(n);
   launch(out.data());  // A warm-up: the first launch also loads the kernels (lesson 04).
-  out.poison();
+  out.poison();        // Erases the warm-up's result, so that the check below is a real one.
   CUDA_CHECK(cudaDeviceSynchronize());
 
   const auto start = std::chrono::steady_clock::now();

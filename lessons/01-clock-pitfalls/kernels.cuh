@@ -1,4 +1,4 @@
-// Lesson 01's kernels. The one of known length, stopwatch::spin, is in timer.cuh.
+// Lesson 01's kernels. The kernel `spin`, which runs for a given time, is in timer.cuh.
 #pragma once
 
 #include "timer.cuh"
@@ -8,7 +8,7 @@ __global__ void write_indices(int* out, int n) {
   if (i < n) out[i] = i;
 }
 
-// Every block works for `us`. The first reports the cycles that its multiprocessor counted.
+// Every block runs for `us` microseconds. The first block reports how many cycles that took.
 __global__ void count_own_cycles(double us, long long* cycles) {
   const long long start = clock64();
   stopwatch::spin_for(us);

@@ -1,19 +1,19 @@
-// clock64() in a kernel times one thread, not the kernel.
+// clock64() in a kernel measures one thread, not the whole kernel.
 #pragma once
 
 #include "../kernels.cuh"
 #include "stopwatch.cuh"
-#include "support/readings.cuh"
+#include "support/known_kernel.cuh"
 
 using namespace stopwatch;
 
-// Launches `waves` times as many blocks as the GPU can hold at once.
+// Launches `waves` times as many blocks as the GPU can run at the same time.
 inline void launch_waves(int waves, double us, long long* cycles) {
   constexpr int threads = 256;
-  int blocks_each = 0;
+  int blocks_per_sm = 0;
   CUDA_CHECK(
-      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, count_own_cycles, threads, 0));
-  const int wave = blocks_each * device_attribute(cudaDevAttrMultiProcessorCount);
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_per_sm, count_own_cycles, threads, 0));
+  const int wave = blocks_per_sm * device_attribute(cudaDevAttrMultiProcessorCount);
   count_own_cycles<<<waves * wave, threads>>>(us, cycles);
   CUDA_CHECK(cudaGetLastError());
 }
@@ -29,7 +29,8 @@ inline void count_device_cycles(Lesson& lesson) {
 
   Table table{.title = concat("A kernel that runs as ", waves, " waves of blocks, 1 ms each"),
               .id = "waves"};
-  table.add("steady_clock, wait", readings(lesson, steady_clock_us, run));
+  table.add("steady_clock, synchronized", time_repeatedly(lesson, steady_clock_us, run)).id =
+      "steady-clock-wait";
   const auto counted = static_cast<double>(cycles.to_host()[0]);
   const double mhz = gpu_clock_mhz();
   table.add("clock64() in one block", summarise({counted / mhz}))
@@ -37,10 +38,10 @@ inline void count_device_cycles(Lesson& lesson) {
       .with("MHz", std::round(mhz));
   lesson.show(table);
   lesson.claim({
-      .text = "clock64() times one thread's own stay on the card, not the kernel.",
-      .held = table.speedup("clock64() in one block", "steady_clock, wait") > waves / 2.0,
-      .evidence = table.versus("clock64() in one block", "steady_clock, wait"),
-      .otherwise = "The GPU's clock changed between the count and its conversion.",
+      .text = "clock64() measures how long one thread runs, not how long the kernel runs.",
+      .held = table.speedup("clock64() in one block", "steady_clock, synchronized") > waves / 2.0,
+      .evidence = table.versus("clock64() in one block", "steady_clock, synchronized"),
+      .otherwise = "The GPU's clock frequency changed after the cycles were counted.",
       .id = "clock64-is-per-thread",
   });
 }

@@ -3,7 +3,7 @@
 
 #include "../kernels.cuh"
 #include "stopwatch.cuh"
-#include "support/readings.cuh"
+#include "support/known_kernel.cuh"
 
 using namespace stopwatch;
 
@@ -14,36 +14,39 @@ inline void time_a_failed_launch(Lesson& lesson) {
     write_indices<<<blocks_for(n, threads), threads>>>(out.data(), n);
   };
 
-  Table table{.title = "Writing ints, with a wait but no look at the launch's error",
-              .id = "failed-launch"};
+  Table table{
+      .title = "Writing integers, with synchronization but without checking the launch for errors",
+      .id = "failed-launch"};
   for (const int threads : {1500, 1024}) {
     for (const int n : {largest / 1024, largest}) {
       cudaError_t status = cudaSuccess;
       const Summary time = sample(lesson.repeats(21), [&] {
         const double us = time_us(steady_clock_us, [&] {
           launch_with(threads, n);
-          CUDA_CHECK(cudaDeviceSynchronize());  // Succeeds: there was nothing to wait for.
+          CUDA_CHECK(cudaDeviceSynchronize());  // Succeeds, even if the launch failed.
         });
-        status = cudaGetLastError();  // The call that was missing.
+        status = cudaGetLastError();  // Only this call reports the failed launch.
         return us;
       });
       table.size = concat(n);
-      table.add(concat(threads, " threads a block"), time).note = cudaGetErrorName(status);
+      Row& row = table.add(concat(threads, " threads per block"), time);
+      row.id = concat(threads, "-threads-a-block");
+      row.note = cudaGetErrorName(status);
     }
   }
   lesson.show(table);
 
-  std::string refusal;
+  std::string message;
   try {
     measure([&] { launch_with(1500, largest); }, {});
   } catch (const CudaError& error) {
-    refusal = error.what();
+    message = error.what();
   }
   lesson.claim({
-      .text = "A launch of 1,500 threads a block fails, and stopwatch::measure refuses to time it.",
-      .held = !refusal.empty(),
-      .evidence = refusal.empty() ? "It was timed." : refusal,
-      .otherwise = "This card takes blocks of that size.",
+      .text = "A launch with 1,500 threads per block fails, and stopwatch::measure reports it.",
+      .held = !message.empty(),
+      .evidence = message.empty() ? "The launch was timed without an error." : message,
+      .otherwise = "This GPU supports blocks of that size.",
       .id = "failed-launch-refused",
   });
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stopwatch.cuh"
-#include "support/readings.cuh"
+#include "support/known_kernel.cuh"
 
 using namespace stopwatch;
 
@@ -15,32 +15,32 @@ inline void time_the_host(Lesson& lesson) {
   const auto parallel = [&] { compute_on(threads); };
 
   Table table{.title = concat("A sleep of ", time_text(known_us),
-                              ", then one job on 1 thread and on ", threads),
+                              ", then one job on 1 thread and on ", threads, " threads"),
               .id = "host-work"};
-  table.add("steady_clock, sleep", readings(lesson, steady_clock_us, sleep));
-  table.add("clock(), sleep", readings(lesson, c_clock_us, sleep));
-  table.add("steady_clock, serial", readings(lesson, steady_clock_us, serial));
-  table.add("clock(), serial", readings(lesson, c_clock_us, serial));
-  table.add("steady_clock, parallel", readings(lesson, steady_clock_us, parallel));
-  table.add("clock(), parallel", readings(lesson, c_clock_us, parallel));
+  table.add("steady_clock, sleep", time_repeatedly(lesson, steady_clock_us, sleep));
+  table.add("clock(), sleep", time_repeatedly(lesson, c_clock_us, sleep));
+  table.add("steady_clock, serial", time_repeatedly(lesson, steady_clock_us, serial));
+  table.add("clock(), serial", time_repeatedly(lesson, c_clock_us, serial));
+  table.add("steady_clock, parallel", time_repeatedly(lesson, steady_clock_us, parallel));
+  table.add("clock(), parallel", time_repeatedly(lesson, c_clock_us, parallel));
   lesson.show(table);
 
   const double true_speedup = table.speedup("steady_clock, parallel", "steady_clock, serial");
   const double clock_speedup = table.speedup("clock(), parallel", "clock(), serial");
   lesson.claim({
-      .text = "clock() does not see a sleep.",
+      .text = "clock() does not count the time that a thread sleeps.",
       .held = table.us("clock(), sleep") < known_us / 10,
       .evidence = table.versus("clock(), sleep", "steady_clock, sleep"),
-      .otherwise = "This platform's clock() counts wall time, as MSVC's does.",
+      .otherwise = "On this platform, clock() measures wall-clock time, as it does with MSVC.",
       .id = "clock-misses-sleep",
   });
   lesson.claim({
-      .text = "clock() adds up busy threads, so it hides a real speed-up.",
+      .text = "clock() adds the time of all threads together, so it hides a real speedup.",
       .held = true_speedup > 1.3 * clock_speedup,
       .evidence = concat(threads, " threads are ", three_digits(true_speedup),
-                         "x as fast as one by steady_clock, and ", three_digits(clock_speedup),
-                         "x by clock()"),
-      .otherwise = "No second core was free, or this clock() counts wall time.",
+                         "x as fast as one according to steady_clock, and ",
+                         three_digits(clock_speedup), "x according to clock()"),
+      .otherwise = "Only one CPU core was available, or clock() measures wall-clock time here.",
       .id = "clock-adds-threads",
   });
 }

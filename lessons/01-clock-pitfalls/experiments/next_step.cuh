@@ -1,12 +1,12 @@
-// A small copy is billed for the kernel before it.
+// The time of a small copy includes the kernel that was launched before it.
 #pragma once
 
 #include "stopwatch.cuh"
-#include "support/readings.cuh"
+#include "support/known_kernel.cuh"
 
 using namespace stopwatch;
 
-inline void blame_the_next_step(Lesson& lesson) {
+inline void time_the_next_step(Lesson& lesson) {
   const DeviceArray<int> answer(std::vector{42});
   int copy = 0;
   const auto copy_back = [&] {
@@ -19,16 +19,16 @@ inline void blame_the_next_step(Lesson& lesson) {
     });
   };
 
-  Table table{.title = "Copying 4 bytes back after that kernel", .id = "copy-after-kernel"};
-  table.add("straight after the launch", copy_after(launch));
-  table.add("after a wait", copy_after(launch_and_wait));
+  Table table{.title = "Copying 4 bytes to the host after that kernel", .id = "copy-after-kernel"};
+  table.add("directly after the launch", copy_after(launch)).id = "straight-after-the-launch";
+  table.add("after synchronization", copy_after(launch_and_synchronize)).id = "after-a-wait";
   lesson.show(table);
   lesson.claim({
-      .text = "The next call that waits is billed for the kernel.",
-      .held = table.us("straight after the launch") > 0.9 * known_us &&
-              table.us("after a wait") < known_us / 10,
-      .evidence = table.versus("straight after the launch", "after a wait"),
-      .otherwise = "Launches block here, so the kernel had already ended.",
+      .text = "The time of the next call that synchronizes includes the kernel's time.",
+      .held = table.us("directly after the launch") > 0.9 * known_us &&
+              table.us("after synchronization") < known_us / 10,
+      .evidence = table.versus("directly after the launch", "after synchronization"),
+      .otherwise = "Launches are synchronous here, so the kernel had already finished.",
       .id = "next-call-is-billed",
   });
 }

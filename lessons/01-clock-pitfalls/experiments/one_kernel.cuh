@@ -2,49 +2,57 @@
 #pragma once
 
 #include "stopwatch.cuh"
-#include "support/readings.cuh"
+#include "support/known_kernel.cuh"
 
 using namespace stopwatch;
 
 inline bool is_about(double us, double expected_us) { return std::abs(us / expected_us - 1) < 0.1; }
 
 inline void time_a_kernel(Lesson& lesson) {
-  launch_and_wait();  // The first launch is slow for reasons of its own: lesson 04.
+  launch_and_synchronize();  // A warm-up, because the first launch is slower (lesson 04).
 
-  Table table{.title = concat("One kernel of ", time_text(known_us), ", five readings"),
+  const std::string unsynchronized = "steady_clock, no synchronization";
+  const std::string synchronized = "steady_clock, synchronized";
+  const std::string polling = "clock(), the CPU polls the GPU";
+  const std::string sleeping = "clock(), the CPU sleeps";
+  Table table{.title = concat("One kernel of ", time_text(known_us), ", timed in five ways"),
               .id = "one-kernel"};
-  table.add("steady_clock, no wait", readings(lesson, steady_clock_us, launch));
-  table.add("steady_clock, wait", readings(lesson, steady_clock_us, launch_and_wait));
-  table.add("clock(), no wait", readings(lesson, c_clock_us, launch));
+  const auto add = [&](const std::string& name, Clock clock, void (*code)(), const char* id) {
+    table.add(name, time_repeatedly(lesson, clock, code)).id = id;
+  };
+  add(unsynchronized, steady_clock_us, launch, "steady-clock-no-wait");
+  add(synchronized, steady_clock_us, launch_and_synchronize, "steady-clock-wait");
+  add("clock(), no synchronization", c_clock_us, launch, "clock-no-wait");
 
-  // The same wait twice: first the thread polls the GPU, then it sleeps until it is woken.
+  // Two ways to synchronize: the thread polls the GPU, or it sleeps until the GPU has finished.
   CUDA_CHECK(cudaSetDeviceFlags(cudaDeviceScheduleSpin));
-  table.add("clock(), spinning wait", readings(lesson, c_clock_us, launch_and_wait));
+  add(polling, c_clock_us, launch_and_synchronize, "clock-spinning-wait");
   CUDA_CHECK(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
-  table.add("clock(), blocking wait", readings(lesson, c_clock_us, launch_and_wait));
+  add(sleeping, c_clock_us, launch_and_synchronize, "clock-blocking-wait");
   CUDA_CHECK(cudaSetDeviceFlags(cudaDeviceScheduleAuto));
   lesson.show(table);
 
   lesson.claim({
-      .text = "Without a wait, a host clock times the launch and not the kernel.",
-      .held = table.us("steady_clock, no wait") < known_us / 10,
-      .evidence = table.versus("steady_clock, no wait", "steady_clock, wait"),
-      .otherwise = "Launches block here: CUDA_LAUNCH_BLOCKING=1, or a profiler.",
+      .text = "Without synchronization, a host clock measures the launch and not the kernel.",
+      .held = table.us(unsynchronized) < known_us / 10,
+      .evidence = table.versus(unsynchronized, synchronized),
+      .otherwise =
+          "Launches are synchronous here, because of CUDA_LAUNCH_BLOCKING=1 or a profiler.",
       .id = "no-sync-times-launch",
   });
   lesson.claim({
-      .text = "With a wait, steady_clock reads the kernel's length to within 10%.",
-      .held = is_about(table.us("steady_clock, wait"), known_us),
-      .evidence = concat(time_text(table.us("steady_clock, wait")), " for a kernel of ",
-                         time_text(known_us)),
-      .otherwise = "Another program shares the card.",
+      .text = "With synchronization, steady_clock measures the kernel's duration to within 10%.",
+      .held = is_about(table.us(synchronized), known_us),
+      .evidence =
+          concat(time_text(table.us(synchronized)), " for a kernel of ", time_text(known_us)),
+      .otherwise = "Another program is using the GPU.",
       .id = "sync-times-kernel",
   });
   lesson.claim({
-      .text = "What clock() reads depends on how the thread waits.",
-      .held = table.speedup("clock(), blocking wait", "clock(), spinning wait") > 5,
-      .evidence = table.versus("clock(), blocking wait", "clock(), spinning wait"),
-      .otherwise = "This platform's clock() counts wall time, as MSVC's does.",
+      .text = "The result of clock() depends on how the CPU waits for the GPU.",
+      .held = table.speedup(sleeping, polling) > 5,
+      .evidence = table.versus(sleeping, polling),
+      .otherwise = "On this platform, clock() measures wall-clock time, as it does with MSVC.",
       .id = "clock-depends-on-wait",
   });
 }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "stopwatch.cuh"
-#include "support/readings.cuh"
+#include "support/known_kernel.cuh"
 
 using namespace stopwatch;
 
-inline void mistake_ticks(Lesson& lesson) {
+inline void convert_ticks(Lesson& lesson) {
   const std::clock_t start = std::clock();
   keep_busy(known_us);
   const auto ticks = static_cast<double>(std::clock() - start);
@@ -21,7 +21,7 @@ inline void mistake_ticks(Lesson& lesson) {
       .held = table.us("ticks as milliseconds") > 10 * known_us,
       .evidence = concat(fixed(ticks, 0), " ticks in ", time_text(known_us), "; CLOCKS_PER_SEC is ",
                          CLOCKS_PER_SEC),
-      .otherwise = "With MSVC it is one, which is how the habit spread.",
+      .otherwise = "With MSVC, one tick is one millisecond. On Linux it is not.",
       .id = "tick-is-not-ms",
   });
 }

@@ -1,4 +1,4 @@
-// Work of known length gives lower bounds that hold on any machine. No case asks for speed.
+// Work of known duration gives lower bounds that hold on any machine. No test requires speed.
 #include <numeric>
 
 #include "../experiments/device_clock.cuh"
@@ -8,28 +8,28 @@
 
 using namespace stopwatch;
 
-TEST_CASE("every clock reads in microseconds") {
+TEST_CASE("every clock returns microseconds") {
   for (const NamedClock& clock : host_clocks) {
     CAPTURE(clock.name);
-    // Busy until the clock says 20 ms. On one thread no clock can run ahead of the wall.
+    // Busy until the clock says 20 ms. On one thread no clock is faster than real time.
     const double wall = time_us(steady_clock_us, [&] {
       for (const double end = clock.read_us() + 20'000; clock.read_us() < end;) {
       }
     });
-    CHECK(wall > 19'000 - smallest_step_us(clock.read_us));
+    CHECK(wall > 19'000 - resolution_us(clock.read_us));
     CHECK(wall < 10e6);  // A clock in milliseconds would take 20 s.
   }
 }
 
-TEST_CASE("the smallest step of a clock that ticks every 250 us is 250 us") {
+TEST_CASE("the resolution of a clock that ticks every 250 us is 250 us") {
   const Clock coarse = [] {
-    static int readings = 0;
-    return 250 * std::floor(++readings / 7.0);
+    static int calls = 0;
+    return 250 * std::floor(++calls / 7.0);
   };
-  CHECK(smallest_step_us(coarse) == 250);
+  CHECK(resolution_us(coarse) == 250);
 }
 
-TEST_CASE("steady_clock sees a sleep and clock() does not") {
+TEST_CASE("steady_clock counts a sleep and clock() does not") {
   NEEDS_LINUX();
   const auto sleep = [] { std::this_thread::sleep_for(std::chrono::milliseconds(100)); };
   CHECK(time_us(steady_clock_us, sleep) >= 100'000);
@@ -44,7 +44,7 @@ TEST_CASE("a launch returns while its stream is still busy") {
   CHECK(cudaStreamQuery(nullptr) == cudaSuccess);
 }
 
-TEST_CASE("a wait, or a copy back, takes in the whole kernel") {
+TEST_CASE("synchronization, or a copy to the host, waits for the whole kernel") {
   NEEDS_GPU();
   const DeviceArray<int> answer(std::vector{42});
   CHECK(time_us(steady_clock_us, [] {
@@ -57,7 +57,7 @@ TEST_CASE("a wait, or a copy back, takes in the whole kernel") {
         }) > 49'500);
 }
 
-TEST_CASE("write_indices writes each index and no more") {
+TEST_CASE("write_indices writes each index and nothing else") {
   NEEDS_GPU();
   for (const int n : {1, 1023, 1024, 1025, 10'007}) {
     CAPTURE(n);

@@ -1,4 +1,4 @@
-// The host's clocks, each read in microseconds, and some host work to try them on.
+// The host's clocks, converted to microseconds, and some CPU work to test them with.
 #pragma once
 
 #include <algorithm>
@@ -16,14 +16,14 @@
 
 using Clock = double (*)();
 
-// Wall time that never jumps. This is the one to use.
+// Wall-clock time that never jumps. Use this clock.
 inline double steady_clock_us() {
   const auto now = std::chrono::steady_clock::now().time_since_epoch();
   return std::chrono::duration<double, std::micro>(now).count();
 }
 
-// clock() counts ticks, of which CLOCKS_PER_SEC make a second. On Linux they are ticks of
-// processor time, summed over the program's threads. With MSVC they are ticks of wall time.
+// clock() returns ticks, and one second has CLOCKS_PER_SEC ticks. On Linux it counts the CPU time
+// of all the program's threads. With MSVC it counts wall-clock time.
 inline double c_clock_us() { return 1e6 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 struct NamedClock {
@@ -42,9 +42,9 @@ inline double performance_counter_us() {
 }
 
 inline const std::vector<NamedClock> host_clocks = {
-    {"steady_clock", steady_clock_us, "wall time, monotonic"},
-    {"clock()", c_clock_us, "wall time, unlike on Linux"},
-    {"QueryPerformanceCounter", performance_counter_us, "wall time, monotonic"}};
+    {"steady_clock", steady_clock_us, "wall-clock time, monotonic"},
+    {"clock()", c_clock_us, "wall-clock time, unlike on Linux"},
+    {"QueryPerformanceCounter", performance_counter_us, "wall-clock time, monotonic"}};
 #else
 inline double time_of_day_us() {
   timeval now{};
@@ -53,12 +53,12 @@ inline double time_of_day_us() {
 }
 
 inline const std::vector<NamedClock> host_clocks = {
-    {"steady_clock", steady_clock_us, "wall time, monotonic"},
-    {"clock()", c_clock_us, "processor time of all threads"},
-    {"gettimeofday", time_of_day_us, "the date: not monotonic"}};
+    {"steady_clock", steady_clock_us, "wall-clock time, monotonic"},
+    {"clock()", c_clock_us, "CPU time of all threads"},
+    {"gettimeofday", time_of_day_us, "date and time, not monotonic"}};
 #endif
 
-// `read_us` is the clock on trial: a function that returns its time in microseconds.
+// `read_us` is the clock to test: a function that returns the current time in microseconds.
 template <class Code>
 double time_us(Clock read_us, const Code& code) {
   const double start = read_us();
@@ -66,8 +66,8 @@ double time_us(Clock read_us, const Code& code) {
   return read_us() - start;
 }
 
-// The smallest step that the clock is seen to take: its tick, or what a reading costs if more.
-inline double smallest_step_us(Clock clock) {
+// The smallest step of the clock: one tick, or the time needed to read it if that is longer.
+inline double resolution_us(Clock clock) {
   double smallest = 1e6;
   for (int steps = 0; steps < 20;) {
     const double step = time_us(clock, [] {});
@@ -78,7 +78,7 @@ inline double smallest_step_us(Clock clock) {
   return smallest;
 }
 
-// Shares a fixed amount of arithmetic among `threads` threads, and waits for them all.
+// Divides a fixed amount of arithmetic among `threads` threads, and waits for all of them.
 inline void compute_on(unsigned threads) {
   constexpr unsigned steps = 40'000'000;
   std::vector<std::thread> workers;
@@ -87,7 +87,8 @@ inline void compute_on(unsigned threads) {
     workers.emplace_back([=] {
       unsigned state = t;
       for (unsigned i = 0; i < steps / threads; ++i) state = state * state + i;
-      [[maybe_unused]] const volatile unsigned kept = state;  // Or the loop is deleted: lesson 04.
+      // The compiler would delete a loop whose result is not used (lesson 04).
+      [[maybe_unused]] const volatile unsigned kept = state;
     });
   }
   for (std::thread& worker : workers) worker.join();

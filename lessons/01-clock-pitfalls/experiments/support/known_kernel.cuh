@@ -1,4 +1,4 @@
-// What the experiments share: a kernel of known length, and a way to time it a few times.
+// Shared by the experiments: a kernel of known duration, and a function that times it.
 #pragma once
 
 #include "clocks.hpp"
@@ -9,9 +9,9 @@ using namespace stopwatch;
 constexpr double known_us = 50'000;
 constexpr std::size_t usual_repeats = 3;
 
-// Times `code` a few times. What it left running on the GPU ends before the next reading starts.
+// Times `code` several times. The GPU is idle again before each measurement starts.
 template <class Code>
-Summary readings(const Lesson& lesson, Clock clock, const Code& code) {
+Summary time_repeatedly(const Lesson& lesson, Clock clock, const Code& code) {
   return sample(lesson.repeats(usual_repeats), [&] {
     const double us = time_us(clock, code);
     if (lesson.has_gpu()) finish_launches();
@@ -24,7 +24,7 @@ inline void launch() {
   CUDA_CHECK(cudaGetLastError());
 }
 
-inline void launch_and_wait() {
+inline void launch_and_synchronize() {
   launch();
   CUDA_CHECK(cudaDeviceSynchronize());
 }
