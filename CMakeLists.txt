@@ -7,7 +7,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-option(STOPWATCH_HOST_ONLY "Build only the checks and exercises, for the CPU emulator, with no CUDA Toolkit")
+option(STOPWATCH_HOST_ONLY "Build only the checks and exercises, for the CPU emulator, without the CUDA Toolkit")
 find_package(StopwatchLesson REQUIRED PATHS common/cmake NO_DEFAULT_PATH)
 
 add_subdirectory(common/tests)
@@ -25,9 +25,9 @@ if(STOPWATCH_HOST_ONLY)
 endif()
 include(common/cmake/Install.cmake)
 
-# One program at a time, so that none disturbs another's timing. Each saves its results.
+# Runs one program at a time, so that they do not affect each other's timing. Each saves its results.
 set(STOPWATCH_RESULTS ${PROJECT_BINARY_DIR}/results CACHE PATH "The folder for result files")
-function(run_in_turn target programs_property)
+function(run_sequentially target programs_property)
   get_property(programs GLOBAL PROPERTY ${programs_property})
   foreach(program IN LISTS programs)
     list(APPEND commands COMMAND ${program} --json ${STOPWATCH_RESULTS}/${program}.json)
@@ -35,10 +35,10 @@ function(run_in_turn target programs_property)
   add_custom_target(${target} COMMAND ${CMAKE_COMMAND} -E make_directory ${STOPWATCH_RESULTS}
     ${commands} DEPENDS ${programs} USES_TERMINAL VERBATIM)
 endfunction()
-run_in_turn(run-lessons STOPWATCH_LESSONS)
-run_in_turn(bench STOPWATCH_BENCHES)
+run_sequentially(run-lessons STOPWATCH_LESSONS)
+run_sequentially(bench STOPWATCH_BENCHES)
 
-# Last come the goals for whole runs of the lessons. Only they and the report need Python.
+# The last step of bench checks the goals for whole runs of the lessons. Only this and the report need Python.
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
 get_property(lessons GLOBAL PROPERTY STOPWATCH_LESSONS)
 add_dependencies(bench ${lessons})

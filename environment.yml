@@ -1,4 +1,4 @@
-# A toolchain for Linux that needs no root. See docs/setup.md.
+# A toolchain for Linux that installs without root access. See docs/setup.md.
 name: cuda-stopwatch
 channels: [conda-forge]
 dependencies:
@@ -15,4 +15,4 @@ dependencies:
   - cmake>=3.25
   - make
   - doctest
-  - python # For the report, and the last part of bench.
+  - python # For the report, and for the last step of the target bench.

@@ -1,4 +1,4 @@
-// The whole library, on top of timer.cuh. docs/helper.md describes it.
+// Includes the whole library, which builds on timer.cuh. See docs/helper.md.
 #pragma once
 
 #include "stopwatch/core/access.hpp"

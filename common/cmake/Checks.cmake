@@ -1,5 +1,5 @@
-# The targets check, check-NN and sanitize. None is a part of the default build, and doctest is
-# fetched only when one is built.
+# Defines the targets check, check-NN and sanitize. They are not part of the default build, and
+# doctest is fetched only when one of them is built.
 enable_testing()
 
 set(doctest_folder ${CMAKE_BINARY_DIR}/doctest)
@@ -44,12 +44,12 @@ add_check_runner(check . host-checks)
 function(find_cases source first_line)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
   file(READ ${source} text)
-  string(REPLACE ";" "?" text "\n${text}") # It would split a list; doctest reads ? as any one.
+  string(REPLACE ";" "?" text "\n${text}") # CMake splits lists at ";". In a doctest filter, "?" matches any character.
   string(REGEX MATCHALL "\n *TEST_CASE\\([ \n]*\"[^\"]+${first_line}" cases "${text}")
   return(PROPAGATE cases)
 endfunction()
 
-# One test for each case, so that each is passed, failed or skipped by itself.
+# Adds one CTest test per case, so that each one passes, fails or is skipped separately.
 function(add_cases group program suffix)
   foreach(case IN LISTS ARGN)
     string(REGEX MATCH "\"([^\"]+)" name "${case}")
@@ -107,12 +107,12 @@ function(add_emulated_checks group folder source)
   add_cases(${group} ${program} ", on the emulator" ${cases})
 endfunction()
 
-# The example at the sizes in tests/small_sizes.txt. It must pass, and fail if no kernel runs.
+# Runs the example at the sizes in tests/small_sizes.txt. It must pass, and it must fail if no kernel runs.
 function(add_emulated_example group)
   set(program ${group}-example-on-host)
   add_emulated_check_program(${group} ${program} ${group} example.cu)
   set_target_properties(${program} PROPERTIES UNOPTIMIZED ON)
-  set(passes "${group}: the example is right at small sizes, on the emulator")
+  set(passes "${group}: the example is correct at small sizes, on the emulator")
   set(fails "${group}: the example fails if its result is wrong, on the emulator")
   set(names "${group}: the example names the wrong element, on the emulator")
   foreach(name ${passes} ${fails} ${names})
@@ -124,7 +124,7 @@ function(add_emulated_example group)
   set_tests_properties(${names} PROPERTIES PASS_REGULAR_EXPRESSION "is wrong: element")
 endfunction()
 
-# add_checks(group folder SOURCES ... LIBRARIES ...) makes check-GROUP of the cases in the sources.
+# add_checks(group folder SOURCES ... LIBRARIES ...) creates the target check-GROUP from the cases in the sources.
 function(add_checks group folder)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_custom_target(checks-${group})
@@ -147,7 +147,7 @@ function(add_checks group folder)
     add_emulated_checks(${group} ${folder} ${source})
   endforeach()
 
-  # Plain `ctest` builds first, so it never passes a stale program.
+  # Plain `ctest` builds first, so it never tests an out-of-date program.
   add_test(NAME build-${group} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --config $<CONFIG>
     --target checks-${group} host-checks-${group})
   set_tests_properties(build-${group} PROPERTIES FIXTURES_SETUP ${group} RUN_SERIAL ON)
@@ -164,7 +164,7 @@ function(add_program_check group program name)
   set_tests_properties("${group}: ${name}" PROPERTIES ENVIRONMENT "${environment}")
 endfunction()
 
-# A check of the CMake files themselves, written as a script. SCRATCH names a folder that it may use.
+# Adds a CMake script that tests the CMake files. The script may write to the folder SCRATCH.
 function(add_script_check group name script)
   string(MAKE_C_IDENTIFIER "${group} ${name}" folder)
   add_test(NAME "${group}: ${name}"

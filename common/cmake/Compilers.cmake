@@ -1,4 +1,4 @@
-# Settles the build type and the warnings.
+# Sets the default build type and the compiler warnings.
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, or Debug for nvcc's -G" FORCE)
@@ -13,7 +13,7 @@ if(MSVC)
 else()
   set(warnings -Wall -Wextra)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
-    list(APPEND warnings -Wno-restrict) # g++ 12 raises it falsely inside std::string.
+    list(APPEND warnings -Wno-restrict) # g++ 12 gives a false positive inside std::string.
   endif()
 endif()
 foreach(flag IN LISTS warnings)

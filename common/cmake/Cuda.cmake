@@ -1,13 +1,13 @@
-# Finds nvcc, and settles the architecture and the flags for CUDA.
+# Finds nvcc, and sets the CUDA architecture and compiler flags.
 
-# The toolkit's installers leave nvcc off the PATH.
+# The toolkit's installers do not always add nvcc to the PATH.
 if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX} AND NOT CMAKE_GENERATOR MATCHES "Visual")
   find_program(CMAKE_CUDA_COMPILER nvcc
     PATHS ENV CUDA_PATH ENV CUDA_HOME /usr/local/cuda /opt/cuda PATH_SUFFIXES bin)
   if(NOT CMAKE_CUDA_COMPILER)
-    message(FATAL_ERROR "nvcc was not found. Install the CUDA Toolkit (docs/setup.md), or name "
-      "it: CUDACXX=/its/bin/nvcc cmake --fresh -S . -B build\n"
-      "With no toolkit, the kernels can still be checked: cmake --workflow --preset host")
+    message(FATAL_ERROR "nvcc was not found. Install the CUDA Toolkit (docs/setup.md), or give "
+      "its location: CUDACXX=/path/to/nvcc cmake --fresh -S . -B build\n"
+      "Without the toolkit, you can still check the kernels on the CPU emulator: cmake --workflow --preset host")
   endif()
 endif()
 
@@ -16,13 +16,13 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND "$ENV{CUDAARCHS}" STREQUAL "")
 endif()
 enable_language(CUDA)
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.1)
-  message(FATAL_ERROR "This nvcc is ${CMAKE_CUDA_COMPILER_VERSION}, and the course needs 12.1 or later. "
-    "Get one with no root: micromamba env create --file environment.yml (docs/setup.md)")
+  message(FATAL_ERROR "This nvcc is version ${CMAKE_CUDA_COMPILER_VERSION}, but the course needs 12.1 or later. "
+    "To install a newer one without root access: micromamba env create --file environment.yml (docs/setup.md)")
 endif()
 find_package(CUDAToolkit REQUIRED)
 
-# The card that is present, if this nvcc knows it. Otherwise nvcc's own default stays: its oldest
-# common target, with PTX that the driver compiles for any later card.
+# Builds for the installed GPU if this nvcc supports it. Otherwise nvcc's default is kept: an old
+# architecture, with PTX that the driver can JIT-compile for any later GPU.
 if(choose_architecture)
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
   string(REGEX MATCHALL "[0-9]+" known "${known}")
@@ -33,8 +33,8 @@ if(choose_architecture)
     set(CMAKE_CUDA_ARCHITECTURES "${present}" CACHE STRING "CUDA architectures" FORCE)
   elseif(CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^([0-9]+)-real$")
     if(CMAKE_MATCH_1 LESS 75)
-      message(WARNING "This nvcc no longer builds for your card, so the lessons will find no kernel "
-        "image. Use CUDA 12: micromamba env create --file environment.yml (docs/setup.md)")
+      message(WARNING "This nvcc no longer supports your GPU, so the lessons will fail with 'no kernel "
+        "image is available'. Use CUDA 12: micromamba env create --file environment.yml (docs/setup.md)")
     endif()
   endif()
 endif()

@@ -1,4 +1,4 @@
-# Has nvcc compile whatever links `target` as C++20. CMake before 3.25.2 does not know that it can.
+# Makes nvcc use C++20 for everything that links `target`. CMake before 3.25.2 needs the raw flag.
 function(stopwatch_require_cuda20 target scope)
   if(CMAKE_VERSION VERSION_LESS 3.25.2)
     target_compile_options(${target} ${scope} $<BUILD_INTERFACE:$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>>)

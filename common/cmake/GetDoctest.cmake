@@ -1,4 +1,4 @@
-# Puts doctest's one header at FOLDER/doctest/doctest.h, from the first source that has it.
+# Copies doctest's header to FOLDER/doctest/doctest.h, from the first source that has it.
 # It changes nothing outside FOLDER. PREFIXES lists where an installed copy may be.
 cmake_minimum_required(VERSION 3.25)
 
@@ -27,14 +27,14 @@ function(download_release)
   endif()
   file(SHA256 ${work}/doctest.h hash)
   if(NOT hash STREQUAL SHA256)
-    message(STATUS "doctest: the download has the wrong hash, and is not used")
+    message(STATUS "doctest: the download has the wrong hash, so it is not used")
     return()
   endif()
   set(header ${work}/doctest.h PARENT_SCOPE)
   set(origin "the pinned release" PARENT_SCOPE)
 endfunction()
 
-# apt gets lists and a cache of its own, so this needs no root and no earlier `apt-get update`.
+# apt uses private package lists and a private cache, so this needs no root and no earlier `apt-get update`.
 # The system's update hooks are cleared, since they write outside those folders.
 function(unpack_package)
   find_program(APT_GET apt-get)

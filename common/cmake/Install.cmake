@@ -1,4 +1,4 @@
-# What `cmake --install` and CPack take: the helper, the programs that are built, and the pages.
+# Rules for `cmake --install` and CPack: the library, the programs that were built, and the pages.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH common)
@@ -13,13 +13,14 @@ write_basic_package_version_file(package/stopwatch-config-version.cmake COMPATIB
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/Cuda20.cmake ${PROJECT_BINARY_DIR}/package/stopwatch-config.cmake
   ${PROJECT_BINARY_DIR}/package/stopwatch-config-version.cmake DESTINATION ${package})
 
-# CUDA's runtime is linked in. cuBLAS is far too large to pack, so it is sought where it was linked.
+# The CUDA runtime is linked statically. cuBLAS is too large to package, so the programs look for it
+# in the folder where it was at link time.
 get_property(lessons GLOBAL PROPERTY STOPWATCH_LESSONS)
 set_target_properties(${lessons} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 get_property(examples GLOBAL PROPERTY STOPWATCH_EXAMPLES)
 install(TARGETS ${lessons} ${examples} OPTIONAL)
 
-# The pages link to the source, so it goes with them.
+# The pages link to the source, so the source is installed with them.
 set(pages ${CMAKE_INSTALL_DATADIR}/cuda-stopwatch)
 install(FILES README.md LICENSE CMakeLists.txt CMakePresets.json environment.yml DESTINATION ${pages})
 install(DIRECTORY common docs lessons DESTINATION ${pages} USE_SOURCE_PERMISSIONS

@@ -1,4 +1,4 @@
-# The kinds of program that the course builds.
+# Functions that create the course's executables.
 add_custom_target(everything) # Every program that nvcc builds: examples, lessons, benchmarks, checks, graders.
 
 # add_program(name folder sources libraries...)
@@ -10,7 +10,7 @@ function(add_program name folder sources)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${CMAKE_BINARY_DIR}/${folder}>)
 endfunction()
 
-# A plain C++ program that the build itself runs. It compiles fastest without optimization.
+# A plain C++ program that the build itself runs. Optimization is off, to compile faster.
 function(add_build_tool name source)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
   target_compile_options(${name} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)

@@ -1,4 +1,4 @@
-# What a lesson's CMakeLists.txt finds, whether it is built alone or as a part of the course.
+# Each lesson's CMakeLists.txt loads this file, both in a standalone build and as part of the course.
 if(TARGET stopwatch-emulator)
   return()
 endif()
@@ -15,13 +15,13 @@ include(${CMAKE_CURRENT_LIST_DIR}/Emulator.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Checks.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Exercises.cmake)
 
-# add_lesson([libraries...]) makes a target of each program in the folder, by the project's name:
+# add_lesson([libraries...]) creates a target for each program in the folder, named after the project:
 #   example.cu            example-NN, in bin/
 #   experiments/main.cu   NN-name, in bin/
 #   experiments/bench.cu  bench-NN, in bench/
 #   tests/*.cu            check-NN
 #   exercise/grade.cu     exercise-NN
-# A lesson may also keep main.cu, bench.cu, check*.cu and grade.cu at its top.
+# A lesson may also keep main.cu, bench.cu, check*.cu and grade.cu in its top folder.
 function(add_lesson)
   string(REGEX MATCH "^[^-]+" number ${PROJECT_NAME})
   set(folder ${CMAKE_CURRENT_SOURCE_DIR})
@@ -37,18 +37,18 @@ function(add_lesson)
   endif()
 
   add_checks_and_exercise(${number} ${folder} ${ARGN})
-  add_program_check(${number} ${PROJECT_NAME} "the program runs, saves its results and refuses bad input")
+  add_program_check(${number} ${PROJECT_NAME} "the program runs, saves its results and rejects bad input")
 
   if(EXISTS ${folder}/example.cu)
     add_program(example-${number} bin example.cu stopwatch::timer)
     set_target_properties(example-${number} PROPERTIES CUDA_STANDARD 17)
     set_property(GLOBAL APPEND PROPERTY STOPWATCH_EXAMPLES example-${number})
-    add_program_check(${number} example-${number} "the example runs, and its result is right")
+    add_program_check(${number} example-${number} "the example runs, and its result is correct")
     add_program_check(${number} example-${number} "without a GPU the example names its page")
   endif()
 endfunction()
 
-# The part of a lesson that can also be built with no toolkit.
+# The targets of a lesson that can also be built without the CUDA Toolkit.
 function(add_checks_and_exercise number folder)
   translate_folder(${number} ${folder})
   file(GLOB checks CONFIGURE_DEPENDS ${folder}/check*.cu ${folder}/tests/*.cu)

@@ -1,6 +1,6 @@
 // run-checks CMAKE CONFIG cuda|emulator CTEST PATTERN EMULATED_TARGET [ITS_PROGRAMS...]
-// The program behind check and check-NN. It runs CTest, and then says what was skipped and why,
-// which CTest's "100% tests passed" leaves out.
+// Implements the targets check and check-NN. It runs CTest, then prints what was skipped and why,
+// because CTest's "100% tests passed" does not show that.
 #include <fstream>
 #include <set>
 
@@ -43,12 +43,14 @@ int main(int argc, char** argv) {
   if (argc < 7) return 2;
   const runners::Build build(argv);
 
-  // A reader's kernel may use CUDA that the emulator lacks. Then only those checks are left out.
+  // A kernel may use CUDA features that the emulator does not support. In that case, only the
+  // affected emulator checks are excluded.
   std::string left_out = "^build-", not_run;
   if (build.make(argv[6], true).code != 0) {
     if (!build.has_toolkit) {
       std::puts(
-          "That does not compile for the emulator. docs/checks.md lists the CUDA that it lacks.");
+          "The code does not compile for the CPU emulator. docs/checks.md lists the CUDA features "
+          "that the emulator supports.");
       return 1;
     }
     for (const std::string& program : runners::Command(argv + 7, argv + argc)) {

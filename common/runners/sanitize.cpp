@@ -1,5 +1,5 @@
 // run-sanitize COMPUTE_SANITIZER PROGRAM...
-// The program behind sanitize. It runs each check program under memcheck and racecheck.
+// Implements the target sanitize. It runs each check program under memcheck and racecheck.
 #include "process.hpp"
 
 int main(int argc, char** argv) {
@@ -7,12 +7,12 @@ int main(int argc, char** argv) {
   for (const std::string& program : runners::Command(argv + 2, argv + argc)) {
     for (const std::string tool : {"memcheck", "racecheck"}) {
       runners::Command command = {argv[1], "--tool", tool, "--error-exitcode", "1"};
-      // These cases make CUDA calls fail, to test the error.
+      // These cases make CUDA calls fail on purpose, to test the error messages.
       if (runners::contains(program.substr(program.rfind('/') + 1), "misuse")) {
         command.insert(command.end(), {"--report-api-errors", "no"});
       }
-      // The first kind fails on purpose, or needs CUPTI for itself. racecheck looks within a
-      // block, so the second kind, with more blocks, would only make it slower.
+      // "(no sanitizer)" cases fail on purpose, or need CUPTI, which the sanitizer also uses.
+      // racecheck finds races within a block, so "(large)" cases would only make it slower.
       const std::string left_out =
           tool == "racecheck" ? "*(no sanitizer),*(large)" : "*(no sanitizer)";
       command.insert(command.end(), {program, "--minimal", "--test-case-exclude=" + left_out});

@@ -1,4 +1,4 @@
-// cuBLAS's transpose. It is outside the layers and the umbrella header, and needs -lcublas.
+// The cuBLAS transpose. It needs -lcublas, so it is in no layer and stopwatch.cuh omits it.
 #pragma once
 
 #include "stopwatch/core/cublas.cuh"
@@ -6,10 +6,10 @@
 
 namespace stopwatch {
 
-// The vendor's transpose is cublasSgeam, which computes C = alpha op(A) + beta op(B).
+// cuBLAS transposes with cublasSgeam, which computes C = alpha op(A) + beta op(B).
 class CublasTranspose {
  public:
-  // cuBLAS is column-major, so to it `in` is cols x rows and `out` is rows x cols.
+  // cuBLAS is column-major, so it sees `in` as cols x rows and `out` as rows x cols.
   void operator()(const float* in, float* out, Shape shape) const {
     const auto rows = static_cast<std::int64_t>(shape.rows);
     const auto cols = static_cast<std::int64_t>(shape.cols);

@@ -1,4 +1,4 @@
-// Every .cu file of the library, so that one nvcc line can build it.
+// Includes every .cu file of the library, so that one nvcc command can build it.
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "stopwatch/study/limits.cu"
 #include "stopwatch/timing/measure.cu"

@@ -1,4 +1,4 @@
-// Every .cpp file of the library, so that one nvcc line can build it.
+// Includes every .cpp file of the library, so that one nvcc command can build it.
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "stopwatch/core/access.cpp"
 #include "stopwatch/core/device.cpp"

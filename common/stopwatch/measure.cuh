@@ -1,2 +1,2 @@
-// A released include path.
+// This include path is kept so that existing programs still compile.
 #include "stopwatch/timing/measure.cuh"

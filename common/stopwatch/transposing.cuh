@@ -1,4 +1,5 @@
-// A transpose's data, bytes and right answer. It is outside the layers and the umbrella header.
+// The input, byte count and expected output of a transpose. This file is in no layer, and
+// stopwatch.cuh does not include it.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -36,7 +37,7 @@ class Workload {
     fill(in_.span(), Floats{});
   }
 
-  // Verifies and times launch(in, out, shape), which should transpose or else copy.
+  // Verifies and times launch(in, out, shape), which copies if `transposes` is false.
   template <class Launcher>
   [[nodiscard]] Measurement measure(const Launcher& launch, const Settings& settings,
                                     bool transposes = true) const {

@@ -7,7 +7,8 @@ bool testing::can_run(std::size_t device_bytes) {
     stopwatch::open_device(0);
     if (device_bytes > std::size_t{4} << 30 &&
         stopwatch::device_attribute(cudaDevAttrKernelExecTimeout) != 0) {
-      skip("a GPU with no display's time limit");  // A slow kernel on so much data could reach it.
+      // A GPU that drives a display limits kernel run time, and this much data could exceed that.
+      skip("a GPU with no kernel time limit (no display attached)");
       return false;
     }
     if (stopwatch::free_device_bytes() >= device_bytes) return true;
@@ -20,7 +21,7 @@ bool testing::can_run(std::size_t device_bytes) {
 
 bool testing::can_see_faults() {
 #ifdef STOPWATCH_EMULATOR
-  if (!emulator::has_sanitizers()) skip("the sanitizers, which this compiler lacks");
+  if (!emulator::has_sanitizers()) skip("a compiler with sanitizers");
   return emulator::has_sanitizers();
 #else
   return true;

@@ -1,5 +1,5 @@
-// Runs a lesson's program or example as a reader would, with or without a GPU. The environment
-// variable STOPWATCH_PROGRAM names it.
+// Runs a lesson's experiments or example from the command line, with or without a GPU. The
+// environment variable STOPWATCH_PROGRAM gives the program's path.
 #include <regex>
 
 #include "runners/process.hpp"
@@ -32,8 +32,8 @@ struct Program : testing::ScratchFolder {
     REQUIRE_MESSAGE(outcome.code == expected_code, arguments.back(), "\n", out, err);
   }
 
-  // It must fail with one line that matches `pattern`, and leave the earlier result file alone.
-  void refuses(int code, const std::string& pattern, Command arguments) {
+  // The program must fail with one line that matches `pattern`, and keep the earlier result file.
+  void rejects(int code, const std::string& pattern, Command arguments) {
     const std::string before = text_of("kept.csv");
     arguments.insert(arguments.begin(), {"--csv", "kept.csv"});
     run(code, arguments);
@@ -42,12 +42,12 @@ struct Program : testing::ScratchFolder {
   }
 
   void check_sizes(bool holds_data) {
-    if (!contains(out, "--size")) return refuses(2, "'--size' is not a flag", {"--size", "10"});
+    if (!contains(out, "--size")) return rejects(2, "'--size' is not a flag", {"--size", "10"});
     const std::string beyond_memory = contains(out, "ROWSxCOLS") ? "2^20x2^20" : "2^40";
     for (const std::string size : {"0", "-5", "ten", "1e30", "18446744073709551617"}) {
-      refuses(2, "--size '" + size + "'.*2\\^40", {"--size", size});
+      rejects(2, "--size '" + size + "'.*2\\^40", {"--size", size});
     }
-    if (holds_data) refuses(1, "too little [A-Za-z]+ memory", {"--size", beyond_memory});
+    if (holds_data) rejects(1, "too little [A-Za-z]+ memory", {"--size", beyond_memory});
     run(0, {"--size", "1", "--repeats", "1"});
   }
 
@@ -57,7 +57,7 @@ struct Program : testing::ScratchFolder {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Program, "the program runs, saves its results and refuses bad input") {
+TEST_CASE_FIXTURE(Program, "the program runs, saves its results and rejects bad input") {
   run(0, {"--json", "-", "--csv", "kept.csv"});
   const std::string json = out;
   CHECK_MESSAGE(count(err, "[^\n]{101}") == 0, "A line is over 100 columns:\n", err);
@@ -73,21 +73,21 @@ TEST_CASE_FIXTURE(Program, "the program runs, saves its results and refuses bad 
     CHECK(contains(err, "\nClaims\n"));
   } else {
     CHECK(contains(err, "No usable GPU: "));
-    CHECK(contains(err, "lessons/" + name + "/README.md"));
-    refuses(3, "no usable GPU", {"--require-gpu"});
+    CHECK(contains(err, "lessons/" + name + "/experiments/README.md"));
+    rejects(3, "no usable GPU", {"--require-gpu"});
   }
 
-  refuses(2, "'--sise' is not a flag", {"--sise", "10"});
-  refuses(2, "--repeats '0': it is zero", {"--repeats", "0"});
-  refuses(2, "--device '999': there is no such GPU", {"--device", "999"});
-  refuses(1, "cannot write 'missing/out.json'", {"--json", "missing/out.json"});
+  rejects(2, "'--sise' is not a flag", {"--sise", "10"});
+  rejects(2, "--repeats '0': the value is zero", {"--repeats", "0"});
+  rejects(2, "--device '999': there is no such GPU", {"--device", "999"});
+  rejects(1, "cannot write 'missing/out.json'", {"--json", "missing/out.json"});
 
   run(0, {"--help"});
   CHECK(count(out, "--repeats N.*1 to 100000") == 1);
   check_sizes(has_gpu || contains(json, "\"correct\""));
 }
 
-TEST_CASE_FIXTURE(Program, "the example runs, and its result is right") {
+TEST_CASE_FIXTURE(Program, "the example runs, and its result is correct") {
   if (!testing::can_run()) return;
   run(0, {});
   CHECK(out.starts_with("GPU: "));

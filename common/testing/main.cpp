@@ -1,4 +1,4 @@
-// main() for every check program: doctest's own, with exit code 77 if a case was skipped.
+// main() for every check program. It runs doctest, and exits with 77 if a test case was skipped.
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 
@@ -11,7 +11,7 @@ namespace {
 bool ran_a_case = false;
 bool skipped_a_case = false;
 
-// The console's report, which also notes whether any case matched the filter.
+// The console reporter, extended to record whether any test case matched the filter.
 struct NotingReporter : doctest::ConsoleReporter {
   using ConsoleReporter::ConsoleReporter;
   void test_case_start(const doctest::TestCaseData& data) override {
@@ -34,7 +34,7 @@ int main(int argc, char** argv) {
   context.applyCommandLine(argc, argv);
   if (context.run() != 0) return 1;
   if (!ran_a_case && !context.shouldExit()) {
-    std::cout << "No case has that name.\n";
+    std::cout << "No test case has that name. --list-test-cases prints the names.\n";
     return 1;
   }
   return skipped_a_case ? 77 : 0;

@@ -1,4 +1,4 @@
-// A case that works with files does so in an empty folder of its own.
+// Gives a test case its own empty working directory.
 #pragma once
 
 #include <doctest/doctest.h>

@@ -1,4 +1,5 @@
-// A case's first line says what it needs. Without that it is reported as skipped, never as passed.
+// The first line of a test case declares what it needs, with one of these macros. If that is not
+// available, the case is reported as skipped, never as passed.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +9,7 @@ namespace testing {
 
 bool can_run(std::size_t device_bytes = 0);
 
-// For a case that lacks something else, and is about to return.
+// Marks the case as skipped for another reason. The caller must then return.
 void skip(const std::string& what_it_needs);
 
 bool can_see_faults();
@@ -19,12 +20,12 @@ bool can_see_faults();
 #define RUNS_KERNELS() \
   if (!::testing::can_run()) return
 
-// The same for a kernel that faults. The emulator's run passes if a sanitizer stops it with these
-// words.
+// The same, for a kernel that makes an invalid memory access. On the emulator, the case passes if
+// a sanitizer stops it with a message that contains `words`.
 #define RUNS_KERNELS_TO_A_FAULT(words) \
   if (!::testing::can_run() || !::testing::can_see_faults()) return
 
-// It runs on the GPU alone. The optional argument is the free GPU memory that it needs, in bytes.
+// The case needs a GPU. The optional argument is the free GPU memory that it needs, in bytes.
 #ifdef __CUDACC__
 #define NEEDS_GPU(...) \
   if (!::testing::can_run(__VA_ARGS__)) return
@@ -33,7 +34,7 @@ bool can_see_faults();
 #endif
 
 // These two are for files named emulated_*.cu, which are built only for the emulator. The first
-// passes if the emulator stops it with these words.
+// passes if the emulator stops with a message that contains `words`.
 #define EMULATOR_STOPS_WITH(words) static_cast<void>(0)
 #ifdef STOPWATCH_COUNTS_ACCESSES
 #define COUNTS_ACCESSES() static_cast<void>(0)

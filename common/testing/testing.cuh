@@ -1,4 +1,4 @@
-// The one header that a check includes.
+// The only header that a test file needs to include.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -7,7 +7,7 @@
 #include "stopwatch.cuh"
 #include "trial.cuh"
 
-// Names the size that the rest of the scope tries, for doctest's messages and the sanitizers'.
+// Names the size that the rest of the scope tests. doctest and sanitizer messages then show it.
 #define TRYING(...)                                     \
   ::testing::trying = ::stopwatch::concat(__VA_ARGS__); \
   INFO(::testing::trying)

@@ -1,15 +1,15 @@
-// Shows that a cold sample really finds its data gone from the L2. A load that has to go to device
-// memory takes many more cycles than one that the L2 serves.
+// Tests that the cache flush removes a kernel's data from the L2. A load from device memory takes
+// many more cycles than an L2 hit.
 #include "testing/testing.cuh"
 
 using namespace stopwatch;
 
 namespace {
 
-constexpr std::size_t lines = 256,
-                      line_words = 128;  // Far enough apart not to be fetched together.
+// The lines are far enough apart that one load does not fetch two of them.
+constexpr std::size_t lines = 256, line_words = 128;
 
-// Times one load from each line. The data is all zeros, and using it makes the clock wait for it.
+// Times one load from each line. Testing the value makes the load finish before the clock is read.
 __global__ void time_loads(const unsigned* zeros, long long* cycles) {
   __shared__ long long own[lines];
   for (std::size_t k = 0; k < lines; ++k) {
@@ -35,7 +35,7 @@ TEST_CASE("the flush evicts what the previous sample left in the L2 (no sanitize
     time = [&](Cache cache) { measure(launch, {}, {.cache = cache}); };
   }
 
-  // The least of three, so that a load that was interrupted does not count as a miss.
+  // Takes the minimum of three runs, so that an interrupted load does not count as a miss.
   const auto latencies = [&](Cache cache) {
     std::vector<long long> least(lines, INT64_MAX);
     for (int round = 0; round < 3; ++round) {
@@ -56,7 +56,7 @@ TEST_CASE("the flush evicts what the previous sample left in the L2 (no sanitize
   CHECK(warm_misses < 0.05 * lines);
 }
 
-TEST_CASE("the flush leaves other memory as it was") {
+TEST_CASE("the flush does not change other memory") {
   NEEDS_GPU();
   const std::vector<unsigned> values = random_values<unsigned>(1000, 1);
   const DeviceArray<unsigned> before(values);

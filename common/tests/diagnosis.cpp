@@ -1,4 +1,4 @@
-// The library's judgements: warnings, causes, and the cost of an access.
+// Tests warnings, error messages, and the cost of a memory access.
 #include <doctest/doctest.h>
 
 #include "stopwatch/core/access.hpp"
@@ -11,10 +11,10 @@ using doctest::Contains;
 
 namespace {
 
-const Device card{.peak_gbps = 1000, .l2_bytes = 50 << 20};
+const Device gpu{.peak_gbps = 1000, .l2_bytes = 50 << 20};
 
-// 800 GB/s, far above the cache and the floor.
-Measurement sound() {
+// 800 GB/s, with far more data than the L2 cache holds and far more time than the timer overhead.
+Measurement without_warnings() {
   return {.time = {.samples = 20, .median_us = 1000, .spread_percent = 1},
           .work = {.bytes_read = 800'000'000},
           .floor_us = 3,
@@ -32,11 +32,11 @@ std::vector<std::size_t> lanes(std::size_t first, std::size_t gap) {
 }  // namespace
 
 TEST_CASE("each warning has its own cause") {
-  Measurement result = sound();
+  Measurement result = without_warnings();
   Conditions conditions{.fastest_clock_mhz = 1980};
   std::vector<std::string> expected;
   SUBCASE("none") {}
-  SUBCASE("above peak") {
+  SUBCASE("above the theoretical bandwidth") {
     result.work.bytes_written = 300'000'000;
     expected = only(warning::above_peak);
   }
@@ -56,32 +56,32 @@ TEST_CASE("each warning has its own cause") {
     result.time.spread_percent = 6;
     expected = only(warning::noisy);
   }
-  SUBCASE("clocks dropped") {
+  SUBCASE("clock throttling") {
     result.clock_mhz = 1700;
-    expected = only(warning::clocks_dropped);
+    expected = only(warning::clock_throttling);
   }
-  SUBCASE("near the floor") {
+  SUBCASE("near the timer overhead") {
     result.time.median_us = 14;
     result.work = {};
-    expected = only(warning::near_floor);
+    expected = only(warning::near_timer_overhead);
   }
   SUBCASE("the host was late") {
     conditions.host_was_late = true;
-    expected = only(warning::host_in_reading);
+    expected = only(warning::includes_host_time);
   }
-  CHECK(warnings_for(result, card, conditions) == expected);
+  CHECK(warnings_for(result, gpu, conditions) == expected);
 }
 
-TEST_CASE("no driver, an old driver and no card are told apart") {
+TEST_CASE("a missing driver, an old driver and a missing GPU get different messages") {
   const auto cause = [](cudaError_t status, int driver) {
     return doctest::String(no_gpu_cause(status, driver).c_str());
   };
   CHECK(cause(cudaErrorInsufficientDriver, 0) == Contains("no NVIDIA driver"));
-  CHECK(cause(cudaErrorInsufficientDriver, 11'080) == Contains("too old: it serves CUDA 11.8"));
-  CHECK(cause(cudaErrorNoDevice, 13'000) == Contains("no card"));
+  CHECK(cause(cudaErrorInsufficientDriver, 11'080) == Contains("too old: it supports CUDA 11.8"));
+  CHECK(cause(cudaErrorNoDevice, 13'000) == Contains("found no GPU"));
 }
 
-TEST_CASE("a CUDA error comes with its place, its name and its remedy") {
+TEST_CASE("a CUDA error includes its location, its name and its fix") {
   CHECK_NOTHROW(CUDA_CHECK(cudaSuccess));
   CHECK_THROWS_WITH_AS(CUDA_CHECK(cudaErrorNotReady), Contains("diagnosis.cpp:"), CudaError);
   CHECK_THROWS_WITH(CUDA_CHECK(cudaErrorNoKernelImageForDevice), Contains("ARCHITECTURES=native"));
@@ -90,7 +90,7 @@ TEST_CASE("a CUDA error comes with its place, its name and its remedy") {
   CHECK_THROWS_WITH(CUDA_CHECK(cudaErrorMisalignedAddress), Contains("lesson 07"));
 }
 
-TEST_CASE("a count of blocks rounds up, and never wraps") {
+TEST_CASE("a block count rounds up, and never overflows") {
   CHECK(blocks_for(10'240'000, 1024) == 10'000);
   CHECK(blocks_for(10'240'001, 1024) == 10'001);
   CHECK_THROWS(blocks_for(max_elements, 256));
@@ -98,14 +98,14 @@ TEST_CASE("a count of blocks rounds up, and never wraps") {
   CHECK_THROWS(tiles_for(1 << 20, 1 << 20, 16));
 }
 
-TEST_CASE("more host memory than there is gets a message") {
+TEST_CASE("requesting too much host memory gives an error message") {
   CHECK_NOTHROW(require_host_memory(1 << 20));
 #ifdef __linux__
   CHECK_THROWS_WITH(require_host_memory(max_elements << 10), Contains("too little host memory"));
 #endif
 }
 
-TEST_CASE("sectors and bank conflicts follow from the addresses") {
+TEST_CASE("sectors and bank conflicts are computed from the addresses") {
   CHECK(sectors_touched(lanes(0, 1), 1) == 1);
   CHECK(sectors_touched(lanes(0, 1), 4) == 4);
   CHECK(sectors_touched(lanes(1, 1), 4) == 5);

@@ -1,9 +1,9 @@
-# Tries GetDoctest.cmake against local files, with no network.
+# Tests GetDoctest.cmake with local files, without a network.
 cmake_minimum_required(VERSION 3.25)
 file(REMOVE_RECURSE ${SCRATCH})
 file(WRITE ${SCRATCH}/prefix/include/doctest/doctest.h "installed")
 file(WRITE ${SCRATCH}/release.h "released")
-file(SHA256 ${SCRATCH}/release.h right_hash)
+file(SHA256 ${SCRATCH}/release.h correct_hash)
 unset(ENV{CONDA_PREFIX})
 unset(ENV{CMAKE_PREFIX_PATH})
 
@@ -21,7 +21,7 @@ function(expect expected)
   endif()
 endfunction()
 
-expect("^installed$" -DPREFIXES=${SCRATCH}/prefix -DSHA256=${right_hash})
-expect("^released$" -DSHA256=${right_hash})
+expect("^installed$" -DPREFIXES=${SCRATCH}/prefix -DSHA256=${correct_hash})
+expect("^released$" -DSHA256=${correct_hash})
 expect("wrong hash.*doctest-dev")
 expect("download failed.*doctest-dev" -DURL=file://${SCRATCH}/absent.h)

@@ -21,7 +21,7 @@ bool may_include(const std::string& layer, const std::string& header) {
          (header.find("..") == std::string::npos && std::any_of(layers.begin(), end, holds_it));
 }
 
-// The project's own headers that a file includes, in either kind of quotes.
+// Returns the project headers that a file includes, with quotes or with angle brackets.
 std::vector<std::string> includes_of(const fs::path& path) {
   std::vector<std::string> headers;
   std::ifstream file(path);
@@ -39,7 +39,7 @@ std::vector<std::string> includes_of(const fs::path& path) {
 
 }  // namespace
 
-TEST_CASE("the include rule refuses a later layer and anything outside the layers") {
+TEST_CASE("the include rule rejects a later layer and anything outside the layers") {
   CHECK(may_include("study", "stopwatch/report/table.hpp"));
   for (const char* header : {"stopwatch/course/lesson.hpp", "stopwatch/lesson.hpp", "stopwatch.cuh",
                              "stopwatch/core/../course/lesson.hpp", "testing/trial.cuh"}) {
@@ -47,7 +47,7 @@ TEST_CASE("the include rule refuses a later layer and anything outside the layer
   }
 }
 
-TEST_CASE("every file of the library keeps the include rule") {
+TEST_CASE("every file of the library follows the include rule") {
   const fs::path common = COMMON_FOLDER;
   for (const auto& entry : fs::recursive_directory_iterator(common / "stopwatch")) {
     const fs::path file = entry.path().lexically_relative(common / "stopwatch");

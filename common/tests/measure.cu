@@ -1,4 +1,4 @@
-// measure() and the verifiers. Times are only held against work of known length, from below.
+// Tests measure() and verification. Times get only lower bounds, from work of known duration.
 #include <algorithm>
 
 #include "testing/testing.cuh"
@@ -30,7 +30,7 @@ TEST_CASE("random values are seeded, and cover their range") {
   CHECK(Floats{}(5) != Floats{}(5 + (std::size_t{1} << 32)));
 }
 
-TEST_CASE("on the host, stale output gets no figure and right output gets its samples") {
+TEST_CASE("on the host, stale output is not timed and correct output is") {
   std::vector<float> out = random_values<float>(100, 1);
   const Check check = matches_on_host(std::span(out), Floats{});
   const Measurement stale = measure_on_host([] {}, {}, {}, check);
@@ -50,7 +50,7 @@ TEST_CASE("on the host, stale output gets no figure and right output gets its sa
   CHECK_THROWS_WITH(require_right("it", check, [] {}), doctest::Contains("it is wrong: element 0"));
 }
 
-TEST_CASE("measure takes in all of a kernel, on any stream, warm or cold") {
+TEST_CASE("measure includes all of a kernel, on any stream, warm or cold") {
   NEEDS_GPU();
   const Stream own(cudaStreamNonBlocking);
   for (cudaStream_t stream : {cudaStream_t{}, cudaStream_t{own}}) {
@@ -69,7 +69,7 @@ TEST_CASE("measure takes in all of a kernel, on any stream, warm or cold") {
   }
 }
 
-TEST_CASE("a callable that waits is timed, flagged, and does not hang") {
+TEST_CASE("a callable that waits for the GPU is timed with a warning, and does not hang") {
   NEEDS_GPU();
   const Launch waits = [] {
     spin<<<1, 1>>>(100);
@@ -78,10 +78,10 @@ TEST_CASE("a callable that waits is timed, flagged, and does not hang") {
   const Measurement result = measure(waits, {}, {.cache = Cache::warm});
   CHECK(result.time.samples >= 5);
   CHECK(result.time.min_us > 98);
-  CHECK(warns(result, warning::host_in_reading));
+  CHECK(warns(result, warning::includes_host_time));
 }
 
-TEST_CASE("the yardstick moves the bytes that it is asked to") {
+TEST_CASE("the memcpy baseline moves the requested number of bytes") {
   NEEDS_GPU();
   const Measurement copy = measure_memcpy(10'000, {.cache = Cache::warm, .repeats = 1});
   CHECK(copy.correct == true);
@@ -93,19 +93,19 @@ TEST_CASE("matches finds stale output, a wrong last element and NaN") {
   NEEDS_GPU();
   const DeviceArray<float> out(600'011);
   const Check check = matches(out.span(), Floats{});
-  const auto right_but = [&](std::size_t index, float value) {
+  const auto correct_except = [&](std::size_t index, float value) {
     return check([&] {
       fill(out.span(), Floats{});
       overwrite(out.data() + index, value);
     });
   };
-  CHECK(right_but(0, Floats{}(0)) == "");
+  CHECK(correct_except(0, Floats{}(0)) == "");
   CHECK(check([] {}).starts_with("element 0 is"));
-  CHECK(right_but(600'010, 2).starts_with("element 600010 is 2 and should be"));
-  CHECK(right_but(7, std::numeric_limits<float>::quiet_NaN()).starts_with("element 7 is"));
+  CHECK(correct_except(600'010, 2).starts_with("element 600010 is 2 and should be"));
+  CHECK(correct_except(7, std::numeric_limits<float>::quiet_NaN()).starts_with("element 7 is"));
 }
 
-TEST_CASE("a guarded output shows missing and stray writes") {
+TEST_CASE("a guarded output detects missing and out-of-bounds writes") {
   NEEDS_GPU();
   const GuardedOutput<float> out(2, 1);
   overwrite(out.data(), 1);

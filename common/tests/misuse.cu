@@ -1,9 +1,9 @@
-// These cases make CUDA calls fail on purpose, so they have a program of their own.
+// These cases make CUDA calls fail on purpose, so they are in a separate program.
 #include "testing/testing.cuh"
 
 using namespace stopwatch;
 
-TEST_CASE("measure refuses to time a launch that failed, and works afterwards") {
+TEST_CASE("measure throws for a failed launch, and still works afterward") {
   NEEDS_GPU();
   const Settings quick{.cache = Cache::warm, .repeats = 1};
   const auto time = [&](dim3 blocks, unsigned threads) {
@@ -14,7 +14,7 @@ TEST_CASE("measure refuses to time a launch that failed, and works afterwards") 
   CHECK(time(1, 1024).time.samples == 1);
 }
 
-TEST_CASE("more GPU memory than there is gets a message") {
+TEST_CASE("requesting too much GPU memory gives an error message") {
   NEEDS_GPU();
   CHECK_THROWS_WITH(DeviceArray<float>(std::size_t{1} << 40),
                     doctest::Contains("too little GPU memory: this size needs 4 TiB"));

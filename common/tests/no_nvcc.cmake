@@ -1,4 +1,4 @@
-# Configures a project that may look nowhere for programs, and so finds no nvcc.
+# Configures a project whose program search path is empty, so that nvcc is not found.
 cmake_minimum_required(VERSION 3.25)
 file(REMOVE_RECURSE ${SCRATCH})
 file(WRITE ${SCRATCH}/CMakeLists.txt "cmake_minimum_required(VERSION 3.25)
@@ -10,5 +10,5 @@ unset(ENV{CUDACXX})
 execute_process(OUTPUT_QUIET ERROR_VARIABLE said
   COMMAND ${CMAKE_COMMAND} -G ${GENERATOR} -DCMAKE_MAKE_PROGRAM=${MAKE} -S ${SCRATCH} -B ${SCRATCH}/b)
 if(NOT said MATCHES "nvcc was not found.*CUDACXX=.*--preset[ \n]+host")
-  message(FATAL_ERROR "It said:\n${said}")
+  message(FATAL_ERROR "CMake printed an unexpected message:\n${said}")
 endif()

@@ -36,7 +36,7 @@ TEST_CASE("a shape may arrive as several arguments") {
   CHECK_THROWS_AS(parse_options(shaped, {"--size", "100", "500"}), UsageError);
 }
 
-TEST_CASE("a size in bytes may carry its unit, and a count of elements may not") {
+TEST_CASE("a size in bytes may have a unit, and a count of elements may not") {
   const About in_bytes{.name = "in bytes", .size = "bytes", .size_is_bytes = true};
   const auto bytes = [&](const char* typed) {
     return parse_options(in_bytes, {"--size", typed}).size;
@@ -51,7 +51,7 @@ TEST_CASE("a size in bytes may carry its unit, and a count of elements may not")
   CHECK_THROWS_AS(parse_options(counting, {"--size", "64MB"}), UsageError);
 }
 
-TEST_CASE("a flag that the lesson would ignore is refused, and is not in its help") {
+TEST_CASE("a flag that the lesson would ignore is rejected, and is not in its help") {
   for (const char* flag : {"--size", "--repeats", "--cache"}) {
     CHECK_THROWS_WITH_AS(parse_options(plain, {flag, "1"}), Contains("is not a flag"), UsageError);
     CHECK(help_text(plain).find(flag) == std::string::npos);
@@ -60,17 +60,18 @@ TEST_CASE("a flag that the lesson would ignore is refused, and is not in its hel
 }
 
 TEST_CASE("bad usage names the flag, the value and what is accepted") {
-  const auto refuses = [](const std::vector<std::string>& args, const char* message) {
+  const auto rejects = [](const std::vector<std::string>& args, const char* message) {
     CHECK_THROWS_WITH_AS(parse_options(counting, args), Contains(message), UsageError);
   };
-  refuses({"--size", "-5"}, "--size '-5': it is negative. It takes 1 to 2^40");
-  refuses({"--repeats", "100001"}, "--repeats '100001': it is too large. It takes 1 to 100000");
-  refuses({"--cache", "hot"}, "--cache 'hot': there is no such state. It takes cold");
-  refuses({"--device", "-1"}, "--device '-1': it is negative");
-  refuses({"--device", "2^32"}, "--device '2^32': it is too large");
-  refuses({"--json"}, "--json '': the value is missing");
-  refuses({"--json", "--csv", "a"}, "--json '': the value is missing");
-  refuses({"--require-gpu=no"}, "It takes no value");
-  refuses({"--size", "1", "--size", "2"}, "given twice");
-  refuses({"1024"}, "'1024' is not a flag of this lesson. It takes --size --repeats");
+  rejects({"--size", "-5"}, "--size '-5': the value is negative. Expected 1 to 2^40");
+  rejects({"--repeats", "100001"},
+          "--repeats '100001': the value is too large. Expected 1 to 100000");
+  rejects({"--cache", "hot"}, "--cache 'hot': unknown cache state. Expected cold");
+  rejects({"--device", "-1"}, "--device '-1': the value is negative");
+  rejects({"--device", "2^32"}, "--device '2^32': the value is too large");
+  rejects({"--json"}, "--json '': the value is missing");
+  rejects({"--json", "--csv", "a"}, "--json '': the value is missing");
+  rejects({"--require-gpu=no"}, "Expected no value");
+  rejects({"--size", "1", "--size", "2"}, "given twice");
+  rejects({"1024"}, "'1024' is not a flag of this lesson. Its flags are --size --repeats");
 }

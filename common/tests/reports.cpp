@@ -22,7 +22,7 @@ Table example() {
       .add("slow", {.time = summarise({4000}),
                     .work = work,
                     .cache = Cache::cold,
-                    .warnings = {"Mind this."}})
+                    .warnings = {"A warning."}})
       .with("sectors", 4.5);
   table.add("broken", {.work = work, .correct = false, .fault = "element 3"});
   return table;
@@ -40,25 +40,26 @@ TEST_CASE("times and sizes keep three digits across their units") {
   CHECK(bytes_text(std::uint64_t{3} << 29) == "1.50 GiB");
 }
 
-TEST_CASE("a table shows rates beside memcpy and the peak, and no figure for a wrong row") {
-  CHECK(table_text(example(), 4000) ==
-        "Example (size 4x5, cache cold)\n"
-        "             time  GB/s  memcpy   peak  sectors         (rate)\n"
-        "  memcpy  2.00 ms  3000  100.0%  75.0%                  ##############################\n"
-        "  slow    4.00 ms  1500   50.0%  37.5%      4.5         ############### [1]\n"
-        "  broken                                         WRONG   [2]\n"
-        "  [1] Mind this.\n"
-        "  [2] Wrong output, so no figure: element 3\n");
+TEST_CASE("a table shows bandwidth relative to memcpy and the peak, and no time for a wrong row") {
+  CHECK(
+      table_text(example(), 4000) ==
+      "Example (size 4x5, cache cold)\n"
+      "             time  GB/s  % memcpy  % peak  sectors         (GB/s)\n"
+      "  memcpy  2.00 ms  3000    100.0%   75.0%                  ##############################\n"
+      "  slow    4.00 ms  1500     50.0%   37.5%      4.5         ############### [1]\n"
+      "  broken                                            WRONG   [2]\n"
+      "  [1] A warning.\n"
+      "  [2] Not timed, because the output is wrong: element 3\n");
 }
 
-TEST_CASE("bars give way so that a table fits 100 columns") {
+TEST_CASE("bars shrink so that a table fits 100 columns") {
   Table table = example();
   table.rows[1].name = std::string(35, 'n');
   std::istringstream lines(table_text(table, 4000));
   for (std::string line; std::getline(lines, line);) CHECK(line.size() <= 100);
 }
 
-TEST_CASE("a claim follows the figures, and never holds of a wrong row") {
+TEST_CASE("a claim is computed from the measurements, and never holds for a wrong row") {
   const Table table = example();
   CHECK(table.speedup("memcpy", "slow") == 2);
   CHECK(table.goal("slow", 50, "memcpy").held);
@@ -80,14 +81,14 @@ TEST_CASE("JSON holds the documented fields, and leaves out those that do not ap
       json,
       R"({"table_id": "example", "id": "memcpy", "table": "Example", "name": "memcpy", "size": "4x5", "cache": "cold", "samples": 1, "median_us": 2000, )"));
   CHECK(has(json, R"("bytes": 6000000000, "gbps": 3000, "correct": true, "warnings": []})"));
-  CHECK(has(json, R"("details": {"sectors": 4.5}, "warnings": ["Mind this."]})"));
+  CHECK(has(json, R"("details": {"sectors": 4.5}, "warnings": ["A warning."]})"));
   CHECK(has(json, R"("name": "broken", "size": "4x5", "bytes": 6000000000, "correct": false, )"));
   CHECK(has(json, "\"claims\": [],\n \"skipped\": [\n  \"a part\"]}\n"));
-  results.device = Device{.name = "Card", .l2_bytes = 64};
-  CHECK(has(to_json(results), R"("device": {"name": "Card", "l2_bytes": 64})"));
+  results.device = Device{.name = "GPU", .l2_bytes = 64};
+  CHECK(has(to_json(results), R"("device": {"name": "GPU", "l2_bytes": 64})"));
 }
 
-TEST_CASE("text stays text in JSON and in CSV") {
+TEST_CASE("special characters are escaped in JSON and in CSV") {
   Table table{.title = "=1+1"};
   table.add("a \"b\", c\\d\n\303\227").note = "-5";
   const Results results{.lesson = "00-test", .tables = {table}};
@@ -118,7 +119,7 @@ TEST_CASE("an id stays the same when the words change, and is never used twice")
   CHECK(example().goal("slow", 50, "memcpy").id == "slow-against-memcpy");
 }
 
-TEST_CASE("a lane shows a span where it happened") {
+TEST_CASE("a timeline draws a span at the correct position") {
   const auto run_of = [](std::size_t count, char mark) { return std::string(count, mark); };
   CHECK(draw({0, 20}, 'K', 40) == run_of(40, 'K') + run_of(40, '.'));
   CHECK(draw({20, 40}, 'H', 40, draw({0, 20}, 'w', 40)) == run_of(40, 'w') + run_of(40, 'H'));

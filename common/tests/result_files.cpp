@@ -1,4 +1,4 @@
-// Whole runs of a small lesson, and what they do to files.
+// Runs a small lesson from start to end, and tests the files that it writes.
 #include <doctest/doctest.h>
 
 #include <filesystem>
@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-void right(Lesson& lesson) {
+void correct(Lesson& lesson) {
   Table table{.title = "Table"};
   table.add("row", summarise({1}));
   lesson.show(table);
@@ -28,7 +28,7 @@ void wrong(Lesson& lesson) {
   lesson.show(table);
 }
 
-// An empty folder, but for one earlier result.
+// A folder that contains only one earlier result file.
 struct Folder {
   Folder() {
     fs::create_directory(root);
@@ -41,7 +41,7 @@ struct Folder {
     fs::remove_all(root, ignored);
   }
 
-  int run_with(const std::vector<std::string>& args, void (*teach)(Lesson&) = right) {
+  int run_with(const std::vector<std::string>& args, void (*experiments)(Lesson&) = correct) {
     std::vector<const char*> argv = {"test"};
     for (const std::string& arg : args) argv.push_back(arg.c_str());
     out.str("");
@@ -49,7 +49,7 @@ struct Folder {
     auto* const real_out = std::cout.rdbuf(out.rdbuf());
     auto* const real_err = std::cerr.rdbuf(err.rdbuf());
     const About about{.name = "test", .own_file = {"--own", "write the lesson's own file"}};
-    const int code = run(about, static_cast<int>(argv.size()), argv.data(), teach);
+    const int code = run(about, static_cast<int>(argv.size()), argv.data(), experiments);
     std::cout.rdbuf(real_out);
     std::cerr.rdbuf(real_err);
     return code;
@@ -78,7 +78,7 @@ TEST_CASE("a good run replaces the files") {
   CHECK(folder.out.str().find("NOT HELD") != std::string::npos);
 }
 
-TEST_CASE("with a dash, standard output holds the file alone") {
+TEST_CASE("with a dash, standard output contains only the file") {
   Folder folder;
   CHECK(folder.run_with({"--json", "-"}) == 0);
   CHECK(folder.out.str().starts_with("{\"format\": 1"));
@@ -86,25 +86,25 @@ TEST_CASE("with a dash, standard output holds the file alone") {
   CHECK(folder.err.str().find("Table") != std::string::npos);
 }
 
-TEST_CASE("a failed run leaves an earlier file as it was") {
+TEST_CASE("a failed run does not change an earlier file") {
   Folder folder;
   CHECK(folder.run_with({"--json", folder.earlier}, wrong) == 1);
   CHECK(folder.err.str() ==
-        "test: wrong result in 'row': element 3. Nothing was saved, so as to keep the earlier "
-        "results\n");
+        "test: wrong result in 'row': element 3. Nothing was saved, and the earlier results "
+        "were kept\n");
   CHECK(folder.run_with({"--json", folder.earlier}, [](Lesson&) { throw std::bad_alloc(); }) == 1);
   CHECK(folder.run_with({"--json", folder.earlier, "--bad\nflag"}) == 2);
   CHECK(folder.err.str().find('\n') == folder.err.str().size() - 1);
   CHECK(folder.untouched());
 }
 
-TEST_CASE("a wrong result is recorded where that replaces nothing") {
+TEST_CASE("a wrong result is saved if no file would be replaced") {
   Folder folder;
   CHECK(folder.run_with({"--json", folder.path("new.json")}, wrong) == 1);
   CHECK(Folder::text_of(folder.path("new.json")).find("\"correct\": false") != std::string::npos);
 }
 
-TEST_CASE("a path that cannot be written is refused before the run") {
+TEST_CASE("a path that cannot be written is rejected before the run") {
   Folder folder;
   for (const std::string& bad :
        {folder.path("absent/a.csv"), folder.root.string(), folder.path("absent/"),
@@ -136,7 +136,7 @@ TEST_CASE("a lesson's own file is saved as carefully as its results") {
   CHECK(Folder::text_of(folder.earlier) == "own text");
 }
 
-TEST_CASE("a full disk for one file spares the other") {
+TEST_CASE("if one file cannot be written because the disk is full, the other is not replaced") {
   NEEDS_LINUX();
   Folder folder;
   CHECK(folder.run_with({"--json", folder.earlier, "--csv", "/dev/full"}) == 1);
@@ -144,7 +144,7 @@ TEST_CASE("a full disk for one file spares the other") {
   CHECK(folder.untouched());
 }
 
-TEST_CASE("a link stays a link, and a file keeps its permissions") {
+TEST_CASE("a symbolic link is kept, and a file keeps its permissions") {
   NEEDS_LINUX();
   Folder folder;
   const fs::perms mine = fs::perms::owner_read | fs::perms::owner_write;

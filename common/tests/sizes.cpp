@@ -22,7 +22,7 @@ std::uint64_t any_size(std::mt19937_64& random, unsigned bits) {
 
 }  // namespace
 
-TEST_CASE("sizes are read as people type them") {
+TEST_CASE("sizes are parsed in all their common forms") {
   for (const std::string text :
        {"10240000", "10,240,000", "10_240_000", "10'240'000", "10 240 000",
         "10\302\240240\302\240000", "1.024e7", "1.024E+07", "10.24M", "10.24 m", "10240k",
@@ -38,27 +38,28 @@ TEST_CASE("sizes are read as people type them") {
   CHECK(parse_count("1Ti") == max_elements);
 }
 
-TEST_CASE("a size that is refused gets its cause") {
-  const std::vector<std::pair<std::string, std::vector<std::string>>> refusals = {
+TEST_CASE("the error for an invalid size gives the cause") {
+  const std::vector<std::pair<std::string, std::vector<std::string>>> rejections = {
       {"zero", {"0", "0M", "0^5", "0.0"}},
       {"negative", {"-1", "-2^4"}},
       {"too large", {"2^41", "2^64", "1e30", "18446744073709551617", "9^999999999999", "1025Gi"}},
       {"not a number", {"ten", "10Q", "10MM", "1e-3", "nan", "inf", "M", "1.2.3M", "2^2^2"}},
       {"missing", {"", "2^", "1e"}},
       {"not a whole number", {"1.5", "1.0005k"}},
-      {"threes", {"1,5M", "10,24", "1,0000", ",100", "100,", "1,000_000", "10 20"}},
+      {"groups of three", {"1,5M", "10,24", "1,0000", ",100", "100,", "1,000_000", "10 20"}},
       {"thousands", {"10.000", "10.240.000"}},
       {"not bytes", {"16MiB", "10MB"}},
       {"single number", {"4x4", "0x10"}}};
-  for (const auto& refusal : refusals) {
-    for (const std::string& text : refusal.second) {
+  for (const auto& rejection : rejections) {
+    for (const std::string& text : rejection.second) {
       CAPTURE(text);
-      CHECK_THROWS_WITH_AS(parse_count(text), doctest::Contains(refusal.first.c_str()), UsageError);
+      CHECK_THROWS_WITH_AS(parse_count(text), doctest::Contains(rejection.first.c_str()),
+                           UsageError);
     }
   }
 }
 
-TEST_CASE("shapes are rows by columns, or the side of a square") {
+TEST_CASE("shapes are rows by columns, or one number for a square") {
   for (const std::string text :
        {"8191x8193", "8191X8193", "8191*8193", "8191\303\2278193", " 8,191 x 8,193 "}) {
     CAPTURE(text);
@@ -88,7 +89,7 @@ TEST_CASE("property: every spelling of a size reads back as that size") {
   }
 }
 
-TEST_CASE("property: a product is exact or refused, and never wraps") {
+TEST_CASE("property: a multiplied size is exact or rejected, and never overflows") {
   std::mt19937_64 random(2);
   for (int round = 0; round < 5000; ++round) {
     const std::uint64_t a = any_size(random, 62);

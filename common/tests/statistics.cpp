@@ -21,7 +21,7 @@ std::vector<double> timings(std::mt19937_64& random, std::size_t count, double s
 
 }  // namespace
 
-TEST_CASE("a summary matches the sums on paper") {
+TEST_CASE("a summary matches known values") {
   const Summary odd = summarise({40, 10, 30, 20, 100});
   CHECK(odd.samples == 5);
   CHECK(odd.min_us == 10);
@@ -33,7 +33,7 @@ TEST_CASE("a summary matches the sums on paper") {
   CHECK(sample(3, [&] { return ++next; }).median_us == 2);
 }
 
-TEST_CASE("too few samples give no figure, and not a zero") {
+TEST_CASE("too few samples give NaN, not zero") {
   CHECK(std::isnan(summarise({}).median_us));
   CHECK(std::isnan(summarise({7}).spread_percent));
   CHECK(std::isnan(summarise({0, 0, 0}).spread_percent));
@@ -71,7 +71,7 @@ TEST_CASE("property: an outlier moves the mean, but neither median nor spread") 
   }
 }
 
-TEST_CASE("property: sampling until steady ends within 0.5% of the true median") {
+TEST_CASE("property: sampling until the median is stable ends within 0.5% of the true median") {
   CHECK_FALSE(median_is_steady(std::vector<double>(19, 5.0)));
   CHECK(median_is_steady(std::vector<double>(20, 5.0)));
   std::mt19937_64 random(6);

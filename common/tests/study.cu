@@ -1,4 +1,4 @@
-// A Study, on the GPU and on the emulator. Times are only held against work of known length.
+// Tests Study on the GPU and on the emulator. Times are compared only with work of known duration.
 #include "testing/testing.cuh"
 #ifdef __CUDACC__
 #include <cuda_fp16.h>
@@ -13,13 +13,13 @@ __global__ void set(T* out, T value) {
   out[threadIdx.x] = value;
 }
 
-// Doubles each value, and counts the launches that did not find them fresh.
+// Doubles each value, and counts the launches whose input had not been reset.
 __global__ void twice(int* values, int* stale) {
   if (threadIdx.x == 0 && values[0] != 1) ++*stale;
   values[threadIdx.x] *= 2;
 }
 
-// The cache is warm, because racecheck needs minutes for the flushes of a cold one.
+// The cache is warm, because cache flushes take minutes under racecheck.
 struct Fixture {
   Lesson lesson{{.name = "test"}, {.repeats = 3, .cache = Cache::warm}};
   Study study{lesson, {.title = "A study", .size = "2x3", .work = {.bytes_written = 24}}};
@@ -28,7 +28,7 @@ struct Fixture {
 
 }  // namespace
 
-TEST_CASE("a study verifies every output, afresh for each candidate") {
+TEST_CASE("a study verifies every output again for each candidate") {
   RUNS_KERNELS();
   Fixture f;
   int* a = f.study.output("a", std::vector<int>(6, 7));
@@ -48,7 +48,7 @@ TEST_CASE("a study verifies every output, afresh for each candidate") {
   CHECK(fault_with(6, 1) == "");
 }
 
-TEST_CASE("an answer that looks like the poison must still be written") {
+TEST_CASE("an expected value that equals the poison must still be written") {
   RUNS_KERNELS();
   Fixture f;
   std::uint8_t* white = f.study.output("white", std::vector<std::uint8_t>(6, 255));
@@ -56,7 +56,7 @@ TEST_CASE("an answer that looks like the poison must still be written") {
   CHECK(f.fault_of([&] { set<std::uint8_t><<<1, 6>>>(white, 255); }) == "");
 }
 
-TEST_CASE("no candidate passes on what another left in scratch memory") {
+TEST_CASE("a candidate cannot pass by using values that another left in scratch memory") {
   RUNS_KERNELS();
   Fixture f;
   int* between = f.study.scratch<int>(6);
@@ -78,7 +78,7 @@ TEST_CASE("a vector type takes a function for its tolerance") {
   CHECK(f.fault_of([&] { set<<<1, 6>>>(out, make_float2(1, 3)); }) != "");
 }
 
-TEST_CASE("work in place finds its input fresh at every launch, on its own stream") {
+TEST_CASE("an in-place input is reset before every launch, on its own stream") {
   RUNS_KERNELS();
   Fixture f;
   const Stream stream(cudaStreamNonBlocking);
@@ -93,13 +93,13 @@ TEST_CASE("work in place finds its input fresh at every launch, on its own strea
   CHECK(stale.to_host()[0] == 0);
 }
 
-TEST_CASE("a study refuses to time what it cannot verify") {
+TEST_CASE("a study rejects a missing output, missing counts and unequal sizes") {
   RUNS_KERNELS();
   Fixture f;
-  CHECK_THROWS_WITH(f.fault_of([] {}), doctest::Contains("give the study an output"));
+  CHECK_THROWS_WITH(f.fault_of([] {}), doctest::Contains("the study has no output to verify"));
   CHECK_THROWS_WITH(Study(f.lesson, {.title = "No counts"}), doctest::Contains("both are zero"));
   CHECK_THROWS_WITH(f.study.in_place("y", std::vector{1}, std::vector{1, 2}),
-                    "'y' starts with 1 elements, and 2 are expected");
+                    "'y' has 1 initial values but 2 expected values. The two sizes must be equal");
 }
 
 TEST_CASE("a study needs no lesson") {
@@ -107,15 +107,15 @@ TEST_CASE("a study needs no lesson") {
   Study study({.title = "Alone", .work = {.bytes_written = 24}, .id = "own"},
               {.cache = Cache::warm, .repeats = 3});
   int* out = study.output("out", std::vector<int>(6, 7));
-  const Table table = study.time({{"right", [&] { set<<<1, 6>>>(out, 7); }}, {"wrong", [] {}}});
-  CHECK(table["right"].correct == true);
-  CHECK(table["right"].time.samples == (on_emulator ? 0 : 3));
+  const Table table = study.time({{"correct", [&] { set<<<1, 6>>>(out, 7); }}, {"wrong", [] {}}});
+  CHECK(table["correct"].correct == true);
+  CHECK(table["correct"].time.samples == (on_emulator ? 0 : 3));
   CHECK(table["wrong"].correct == false);
   CHECK(study.results().tables.at(0).id == "own");
 }
 
 #ifdef __CUDACC__
-TEST_CASE("halves are compared as numbers") {
+TEST_CASE("__half values are compared as numbers") {
   const Tolerance loose{.relative = 0.01};
   CHECK(loose(__half(1.005F), __half(1.0F)));
   CHECK_FALSE(loose(made_of<__half>(poison_byte), __half(1.0F)));

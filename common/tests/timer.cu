@@ -1,4 +1,4 @@
-// timer.cuh, in a file that has a CUDA_CHECK of its own and also includes the library.
+// Tests timer.cuh in a file that defines its own CUDA_CHECK and also includes the library.
 namespace {
 int own_checks = 0;
 }
@@ -20,13 +20,13 @@ TEST_CASE("a user's own CUDA_CHECK is kept, and neither header relies on it") {
   CHECK(own_checks == 1);
 }
 
-TEST_CASE("check_result names the first wrong element, and passes no NaN") {
-  const std::vector<float> right = {1, 2};
-  CHECK_NOTHROW(check_result("y", right, right));
-  CHECK_NOTHROW(check_result("y", {1, 2.5}, right, 0.5));
-  CHECK_THROWS_WITH(check_result("y", {1, 2.5}, right), "y is wrong: element 1 is 2.5, not 2");
-  CHECK_THROWS(check_result("y", {NAN, 2}, right, 100));
-  CHECK_THROWS(check_result("y", {1}, right));
+TEST_CASE("check_result names the first wrong element, and rejects NaN") {
+  const std::vector<float> expected = {1, 2};
+  CHECK_NOTHROW(check_result("y", expected, expected));
+  CHECK_NOTHROW(check_result("y", {1, 2.5}, expected, 0.5));
+  CHECK_THROWS_WITH(check_result("y", {1, 2.5}, expected), "y is wrong: element 1 is 2.5, not 2");
+  CHECK_THROWS(check_result("y", {NAN, 2}, expected, 100));
+  CHECK_THROWS(check_result("y", {1}, expected));
   CHECK_THROWS(check_result<long long>("y", {INT64_MAX}, {INT64_MAX - 1}));
 }
 
@@ -56,7 +56,7 @@ TEST_CASE("time_kernel gives an error, never a time, for a launch that fails (no
   RUNS_KERNELS();
   CHECK_THROWS_WITH_AS(time_kernel([] { spin<<<1, 1500>>>(1); }),
                        doctest::Contains("1 to 1024 threads"), CudaError);
-  int calls = 0;  // Also when a later call fails, and a good launch follows it.
+  int calls = 0;  // It must also throw if a later launch fails and a valid launch follows it.
   const auto fails_once = [&] {
     spin<<<1, ++calls == 4 ? 1500 : 1>>>(1);
     spin<<<1, 1>>>(1);

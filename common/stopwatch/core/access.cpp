@@ -13,9 +13,10 @@ int sectors_touched(const std::vector<std::size_t>& elements, std::size_t elemen
 }
 
 int bank_conflict_degree(const std::vector<std::size_t>& words) {
-  std::array<int, 32> queue{};
-  for (const std::size_t word : std::set(words.begin(), words.end())) ++queue[word % queue.size()];
-  return *std::ranges::max_element(queue);
+  std::array<int, 32> per_bank{};
+  for (const std::size_t word : std::set(words.begin(), words.end()))
+    ++per_bank[word % per_bank.size()];
+  return *std::ranges::max_element(per_bank);
 }
 
 }  // namespace stopwatch

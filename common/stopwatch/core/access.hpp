@@ -1,4 +1,4 @@
-// What one warp's memory request costs, worked out from its addresses.
+// Computes the cost of one warp's memory request from its addresses.
 #pragma once
 
 #include <vector>
@@ -7,12 +7,13 @@ namespace stopwatch {
 
 inline constexpr int warp_lanes = 32;
 
-// Global memory moves in sectors of 32 bytes. Counts those that a warp touches when each lane
-// takes one of `elements`, from an array that starts on a sector.
+// Global memory is accessed in 32-byte sectors. Counts the sectors that a warp touches when each
+// lane accesses one index in `elements`. The array must start at a sector boundary.
 int sectors_touched(const std::vector<std::size_t>& elements, std::size_t element_bytes);
 
-// Shared memory deals its 4-byte words out to 32 banks, and a bank serves one word at a time.
-// Lanes that ask for the same word share it. 1 means no conflict.
+// Consecutive 4-byte words of shared memory are in consecutive banks, and there are 32 banks.
+// Accesses to different words of one bank are serialized. Accesses to the same word are not.
+// Returns the largest number of different words in one bank, so 1 means no bank conflict.
 int bank_conflict_degree(const std::vector<std::size_t>& words);
 
 }  // namespace stopwatch

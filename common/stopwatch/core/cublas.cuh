@@ -1,4 +1,4 @@
-// For programs that compare with cuBLAS. They link it themselves, so stopwatch.cuh leaves this out.
+// For programs that compare with cuBLAS. They must link it, so stopwatch.cuh omits this header.
 #pragma once
 
 #include <cublas_v2.h>
@@ -12,7 +12,7 @@ inline void check_cublas(cublasStatus_t status) {
   throw std::runtime_error(concat("cuBLAS: ", cublasGetStatusString(status)));
 }
 
-// Converts to the raw handle, so it goes straight into cuBLAS's own calls.
+// Owns a cuBLAS handle. Pass it wherever cuBLAS expects a cublasHandle_t.
 class CublasHandle {
  public:
   CublasHandle() {

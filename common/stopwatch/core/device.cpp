@@ -36,8 +36,10 @@ std::size_t free_device_bytes() {
 
 void require_device_memory(std::uint64_t bytes) {
   if (const std::size_t free = free_device_bytes(); bytes > free) {
-    throw std::runtime_error(concat("too little GPU memory: this size needs ", bytes_text(bytes),
-                                    ", and ", bytes_text(free), " is free"));
+    throw std::runtime_error(
+        concat("too little GPU memory: this size needs ", bytes_text(bytes), ", but only ",
+               bytes_text(free),
+               " is free. Use a smaller size, or close other programs that use the GPU"));
   }
 }
 

@@ -5,14 +5,14 @@
 #include "timer.cuh"
 
 #if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0
-#error "Use CUDA 12.1 or later. nvcc 12.0 drops designated initializers, and wrong results pass."
+#error "Use CUDA 12.1 or later. nvcc 12.0 drops designated initializers, so wrong results pass."
 #endif
 
 namespace stopwatch {
 
 inline std::string version_text(int cuda) { return concat(cuda / 1000, ".", cuda % 1000 / 10); }
 
-// A mistake on the command line: exit code 2.
+// An invalid command line. The program exits with code 2.
 struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };

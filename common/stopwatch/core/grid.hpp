@@ -12,7 +12,7 @@ struct Shape {
   [[nodiscard]] std::string text() const { return concat(rows, "x", cols); }
 };
 
-// The blocks of a one-dimensional grid, one for each square tile of the matrix.
+// Returns the size of a one-dimensional grid that has one block per square tile of the matrix.
 inline unsigned tiles_for(std::size_t rows, std::size_t cols, std::size_t side) {
   return blocks_for(std::size_t{blocks_for(rows, side)} * blocks_for(cols, side), 1);
 }

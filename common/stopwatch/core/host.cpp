@@ -14,8 +14,8 @@ double now_us() {
   return std::chrono::duration<double, std::micro>(now).count();
 }
 
-// Linux grants more memory than it has and kills the program that touches it, so ask first.
-// Where these files are missing, the allocation itself fails.
+// Linux overcommits memory: an allocation succeeds, and the process is killed when it uses the
+// memory. So this checks first. On systems without these files, the allocation itself fails.
 void require_host_memory(std::uint64_t bytes) {
   if (bytes < 1 << 20) return;
   std::uint64_t available = UINT64_MAX;
@@ -24,14 +24,16 @@ void require_host_memory(std::uint64_t bytes) {
   for (std::string word; meminfo >> word;) {
     if (word == "MemAvailable:" && meminfo >> value) available = value * 1024;
   }
-  for (const char* limit : {"memory.max", "memory/memory.limit_in_bytes"}) {  // A container's.
+  // A container can have a lower limit.
+  for (const char* limit : {"memory.max", "memory/memory.limit_in_bytes"}) {
     if (std::ifstream(concat("/sys/fs/cgroup/", limit)) >> value) {
       available = std::min(available, value);
     }
   }
   if (bytes > available) {
     throw std::runtime_error(concat("too little host memory: this size needs ", bytes_text(bytes),
-                                    ", and ", bytes_text(available), " is available"));
+                                    ", but only ", bytes_text(available),
+                                    " is available. Use a smaller size"));
   }
 }
 

@@ -1,11 +1,11 @@
-// The host's side: its wall clock, and its memory.
+// Wall-clock timing and memory checks on the host.
 #pragma once
 
 #include <cstdint>
 
 namespace stopwatch {
 
-// Microseconds on the clock that lesson 01 settles on. Only differences mean anything.
+// Reads std::chrono::steady_clock in microseconds. Only differences between calls are meaningful.
 double now_us();
 
 template <class Code>
@@ -15,13 +15,13 @@ double wall_us(const Code& code) {
   return now_us() - start;
 }
 
-// Keeps this core busy, as real work would.
+// Keeps this CPU core busy for `us` microseconds, to simulate host work.
 inline void keep_busy(double us) {
   for (const double end = now_us() + us; now_us() < end;) {
   }
 }
 
-// Throws if the host cannot provide so many bytes.
+// Throws if fewer than `bytes` of host memory are available.
 void require_host_memory(std::uint64_t bytes);
 
 }  // namespace stopwatch

@@ -1,4 +1,4 @@
-// Finds the GPU, or says why there is none.
+// Opens a GPU, or explains why none is usable.
 #pragma once
 
 #include "stopwatch/core/device.cuh"
@@ -10,16 +10,16 @@ struct NoGpu : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The runtime reports a missing driver as an old one. Version 0 tells them apart.
+// The runtime gives the same error for a missing driver and an old one. Version 0 means missing.
 inline std::string no_gpu_cause(cudaError_t status, int driver_version) {
   if (driver_version == 0 || status == cudaErrorStubLibrary) return "no NVIDIA driver is installed";
   if (status == cudaErrorInsufficientDriver) {
-    return concat("the driver is too old: it serves CUDA ", version_text(driver_version),
-                  ", and this was built with ", version_text(CUDART_VERSION),
-                  ". Update the driver, or build with an older toolkit: CUDACXX=/its/bin/nvcc "
+    return concat("the driver is too old: it supports CUDA ", version_text(driver_version),
+                  ", but this program was built with CUDA ", version_text(CUDART_VERSION),
+                  ". Update the driver, or build with an older toolkit: CUDACXX=/path/to/nvcc "
                   "cmake --fresh -S . -B build");
   }
-  if (status == cudaErrorNoDevice) return "the driver sees no card (is CUDA_VISIBLE_DEVICES set?)";
+  if (status == cudaErrorNoDevice) return "the driver found no GPU (check CUDA_VISIBLE_DEVICES)";
   return explain(status);
 }
 
@@ -29,15 +29,15 @@ inline Device open_device(int index) {
   cudaError_t status = cudaSuccess;
   const double driver_start_us = wall_us([&] { status = cudaGetDeviceCount(&count); });
   if (status == cudaSuccess && index >= count) {
-    throw UsageError(concat("--device '", index, "': there is no such GPU. It takes ",
-                            count > 1 ? "0 to " : "only ", count - 1, " on this machine"));
+    throw UsageError(concat("--device '", index, "': there is no such GPU. Expected ",
+                            count > 1 ? "0 to " : "", count - 1, " on this machine"));
   }
   const double context_us = wall_us([&] {
     if (status == cudaSuccess) status = cudaSetDevice(index);  // Creates the context.
   });
   if (status != cudaSuccess) {
     int driver_version = 0;
-    cudaDriverGetVersion(&driver_version);  // Stays 0 if this fails too.
+    cudaDriverGetVersion(&driver_version);  // The version stays 0 if this call fails.
     throw NoGpu(no_gpu_cause(status, driver_version));
   }
   Device device = current_device();

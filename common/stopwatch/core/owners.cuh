@@ -1,5 +1,5 @@
-// Owners that release buffers and streams. A destructor cannot throw, so it leaves a
-// failure for the next checked call to find.
+// RAII classes for buffers and streams. A destructor must not throw, so an error in a destructor
+// is reported by the next checked CUDA call.
 #pragma once
 
 #include <memory>
@@ -23,7 +23,7 @@ class Array {
     if constexpr (Where == Memory::device) {
       const cudaError_t allocation = cudaMalloc(&data, bytes());
       if (allocation == cudaErrorMemoryAllocation) {
-        cudaGetLastError();  // Clears it, as the next line has the better message.
+        cudaGetLastError();  // Clears the error. The next line gives a more useful message.
         require_device_memory(bytes());
       }
       STOPWATCH_CHECK(allocation);
@@ -36,7 +36,8 @@ class Array {
   explicit Array(const std::vector<T>& values) : Array(values.size()) {
     const auto* from = static_cast<const void*>(values.data());
     STOPWATCH_CHECK(cudaMemcpy(static_cast<void*>(data()), from, bytes(), cudaMemcpyDefault));
-    STOPWATCH_CHECK(cudaStreamSynchronize(nullptr));  // An upload may return before it has arrived.
+    // cudaMemcpy may return before the data has reached the device.
+    STOPWATCH_CHECK(cudaStreamSynchronize(nullptr));
   }
 
   [[nodiscard]] T* data() const { return data_.get(); }
@@ -60,7 +61,7 @@ using DeviceArray = Array<T, Memory::device>;
 template <class T>
 using PinnedArray = Array<T, Memory::pinned>;
 
-// Converts to the raw handle, so it goes straight into CUDA's own calls.
+// Owns a stream. Pass it wherever CUDA expects a cudaStream_t.
 class Stream {
  public:
   explicit Stream(unsigned flags = 0) {

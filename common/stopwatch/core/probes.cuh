@@ -1,4 +1,4 @@
-// Two probes of the GPU: a kernel that does nothing, and one that measures the SM clock.
+// An empty kernel, and a kernel that measures the SM clock frequency.
 #pragma once
 
 #include "stopwatch/core/owners.cuh"
@@ -8,7 +8,7 @@ namespace stopwatch {
 static __global__ void empty_kernel() {}
 
 static __global__ void count_megahertz(double* mhz) {
-  spin_for(1);  // Starts on a tick, which on some GPUs is a whole microsecond.
+  spin_for(1);  // Aligns the start with a timer tick. On some GPUs a tick is a whole microsecond.
   const std::uint64_t start_ns = gpu_now_ns();
   const long long start_cycles = clock64();
   spin_for(100);
@@ -16,7 +16,7 @@ static __global__ void count_megahertz(double* mhz) {
   *mhz = 1e3 * cycles / static_cast<double>(gpu_now_ns() - start_ns);
 }
 
-// The multiprocessors' clock at this moment.
+// Measures the current SM clock frequency.
 inline double gpu_clock_mhz() {
   const DeviceArray<double> mhz(1);
   count_megahertz<<<1, 1>>>(mhz.data());

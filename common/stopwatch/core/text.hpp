@@ -1,4 +1,4 @@
-// Numbers and sentences, as a reader sees them.
+// Formats numbers and text for output.
 #pragma once
 
 #include <cstdint>
@@ -26,10 +26,10 @@ std::string three_digits(double value);       // 1.23, 12.3, 123
 std::string time_text(double us);             // 1.23 ms
 std::string bytes_text(std::uint64_t bytes);  // 16 MiB
 
-// Breaks `text` into lines, the first behind `lead` and the others indented as far.
+// Wraps `text` into lines. The first starts with `lead`, and the others are indented to match.
 std::string wrap(const std::string& text, const std::string& lead = "");
 
-// `text` in quotes, escaped for JSON.
+// Returns `text` in quotes, escaped for JSON.
 std::string json_string(const std::string& text);
 
 }  // namespace stopwatch

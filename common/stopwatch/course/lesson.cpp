@@ -17,11 +17,12 @@ std::string machine_text(const Results& results) {
   if (!results.device) {
     return concat("No usable GPU: ", results.no_gpu_cause, ". Built with ", build);
   }
-  return concat(results.device->name, ", peak ", fixed(results.device->peak_gbps, 0), " GB/s, L2 ",
+  return concat(results.device->name, ", theoretical peak bandwidth ",
+                fixed(results.device->peak_gbps, 0), " GB/s, L2 cache ",
                 bytes_text(results.device->l2_bytes), ", ", build);
 }
 
-std::string first_fault(const Results& results) {
+std::string first_wrong_result(const Results& results) {
   for (const Table& table : results.tables) {
     for (const Row& row : table.rows) {
       if (row.correct == false) return concat("wrong result in '", row.name, "': ", row.fault);
@@ -30,14 +31,14 @@ std::string first_fault(const Results& results) {
   return "";
 }
 
-// Each flag with the file that it names.
+// Throws if two flags name the same file.
 void require_distinct(const std::vector<std::pair<std::string, const ResultFile*>>& files) {
   std::map<std::filesystem::path, std::string> writers;
   for (const auto& [flag, file] : files) {
     const auto [first, is_new] = writers.emplace(file->path(), flag);
     if (is_new || file->path().empty()) continue;
     throw UsageError(concat(first->second, " and ", flag, " both write to '", file->path().string(),
-                            "'. Give each its own"));
+                            "'. Use a different file for each"));
   }
 }
 
@@ -51,10 +52,10 @@ void run_and_save(const About& about, const Options& options,
   experiments(lesson);
   lesson.conclude();
 
-  // A failed run replaces no earlier file, and none is replaced until all are written.
-  const std::string fault = first_fault(lesson.results());
+  // A failed run replaces no existing file. No file is replaced until all of them are written.
+  const std::string fault = first_wrong_result(lesson.results());
   if (!fault.empty() && (json.would_replace() || csv.would_replace() || own.would_replace())) {
-    throw std::runtime_error(fault + ". Nothing was saved, so as to keep the earlier results");
+    throw std::runtime_error(fault + ". Nothing was saved, and the earlier results were kept");
   }
   json.write(to_json(lesson.results()));
   csv.write(to_csv(lesson.results()));
@@ -78,12 +79,12 @@ Lesson::Lesson(const About& about, const Options& options)
   } catch (const NoGpu& cause) {
     if (options.require_gpu) throw;
     if (options.device != 0) {
-      throw UsageError(concat("--device '", options.device, "': there is no such GPU, as ",
-                              cause.what(), ". Leave the flag out to run the host's part"));
+      throw UsageError(concat("--device '", options.device, "': there is no such GPU, because ",
+                              cause.what(), ". Omit --device to run the parts that need no GPU"));
     }
     results_.no_gpu_cause = cause.what();
   }
-  print(colour_.bold + wrap(about.name + ": " + about.question) + colour_.plain +
+  print(color_.bold + wrap(about.name + ": " + about.question) + color_.plain +
         (on_emulator ? "" : wrap(machine_text(results_))));
 }
 
@@ -94,16 +95,17 @@ bool Lesson::gpu_for(const std::string& part) {
 
 void Lesson::conclude() const {
   std::string claims;
-  for (const Claim& claim : results_.claims) claims += claim_text(claim, colour_);
-  if (!claims.empty()) print(colour_.bold + "Claims" + colour_.plain + '\n' + claims);
+  for (const Claim& claim : results_.claims) claims += claim_text(claim, color_);
+  if (!claims.empty()) print(color_.bold + "Claims" + color_.plain + '\n' + claims);
 
   std::string skipped;
   for (const std::string& part : results_.skipped) skipped += wrap(part, "  - ");
   if (skipped.empty()) return;
-  if (results_.lesson.find_first_of("0123456789") == 0) {  // A lesson, which has a page.
-    skipped += wrap("A recorded run is in lessons/" + results_.lesson + "/README.md.");
+  if (results_.lesson.find_first_of("0123456789") == 0) {  // Only lessons have a page.
+    skipped +=
+        wrap("The recorded output is in lessons/" + results_.lesson + "/experiments/README.md.");
   }
-  print(colour_.bold + "Skipped for want of a GPU" + colour_.plain + '\n' + skipped);
+  print(color_.bold + "Skipped because there is no GPU" + color_.plain + '\n' + skipped);
 }
 
 std::size_t usual_count(const Lesson& lesson, std::size_t bytes_each) {
@@ -132,7 +134,7 @@ int run(const About& about, int argc, const char* const* argv,
   } catch (const NoGpu& cause) {
     return fail(3, concat("no usable GPU: ", cause.what()));
   } catch (const std::bad_alloc&) {
-    return fail(1, "too little host memory for this size");
+    return fail(1, "too little host memory for this size. Use a smaller size");
   } catch (const std::exception& error) {
     return fail(1, error.what());
   }

@@ -1,4 +1,4 @@
-// The frame around a lesson: flags in; tables, claims, result files and an exit code out.
+// Runs a lesson's experiments: parses the flags, prints tables and claims, and saves the results.
 #pragma once
 
 #include "stopwatch/core/grid.hpp"
@@ -6,24 +6,24 @@
 
 namespace stopwatch {
 
-// A flag that names one more file for the lesson to write, beside --json and --csv.
+// A flag for one more output file, in addition to --json and --csv.
 struct OwnFile {
-  std::string flag{};  // Such as "--trace". Empty if there is none.
+  std::string flag{};  // For example "--trace". Empty if the lesson has no such flag.
   std::string meaning{};
 };
 
-// A lesson's name, and the optional flags that mean something to it. It refuses the others.
+// A lesson's name, and the optional flags that it supports. All other flags are rejected.
 struct About {
   std::string name{};
   std::string question{};
-  std::string size{};  // What --size counts. Empty refuses the flag.
+  std::string size{};  // What --size counts. If empty, --size is rejected.
   bool size_is_shape = false;
-  bool size_is_bytes = false;  // Then it also takes 64MB and 1GiB.
+  bool size_is_bytes = false;  // If true, --size also accepts 64MB and 1GiB.
   bool repeats = false;
   bool cache = false;
   OwnFile own_file{};
-  bool debug_build =
-      is_debug_build;  // Of the lesson's own file, which may differ from the library's.
+  // Describes the lesson's source file, which may be compiled differently from the library.
+  bool debug_build = is_debug_build;
 };
 
 struct Options {
@@ -39,8 +39,7 @@ struct Options {
   Cache cache = Cache::cold;
 };
 
-// A run's report, with the flags that it was started with. settings() follows --cache and
-// --repeats.
+// A RunReport with the command-line options. settings() reflects --cache and --repeats.
 class Lesson : public RunReport {
  public:
   Lesson(const About& about, const Options& options);  // Opens the GPU, if there is one.
@@ -49,21 +48,21 @@ class Lesson : public RunReport {
   [[nodiscard]] std::size_t repeats(std::size_t usual) const {
     return options_.repeats.value_or(usual);
   }
-  bool gpu_for(const std::string& part);  // has_gpu(), and if not, lists the part as skipped.
+  bool gpu_for(const std::string& part);  // Returns has_gpu(). If false, lists `part` as skipped.
 
-  void save(const std::string& text) { own_text_ = text; }  // For About's own file, if it is named.
+  void save(const std::string& text) { own_text_ = text; }  // The contents of About::own_file.
   [[nodiscard]] const std::string& own_text() const { return own_text_; }
-  void conclude() const;  // Prints the claims, and what was skipped.
+  void conclude() const;  // Prints the claims and the skipped parts.
 
  private:
   Options options_;
   std::string own_text_;
 };
 
-// The elements to run on: --size, or else enough to be far beyond this GPU's L2.
+// Returns the element count: --size if given, otherwise a count that far exceeds the L2 cache.
 std::size_t usual_count(const Lesson& lesson, std::size_t bytes_each);
 
-// A lesson's whole main(). Returns the exit code.
+// Implements a lesson's main(). Returns the exit code.
 int run(const About& about, int argc, const char* const* argv,
         const std::function<void(Lesson&)>& experiments);
 

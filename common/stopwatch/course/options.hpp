@@ -1,4 +1,4 @@
-// The command line that every lesson shares.
+// Parses the command-line flags that all lessons share.
 #pragma once
 
 #include <iomanip>
@@ -22,11 +22,12 @@ struct Flag {
 inline Flag size_flag(const About& about) {
   if (about.size_is_shape) {
     return {"--size", "ROWSxCOLS", about.size,
-            "8191x8193 or the side of a square, from 1 to 2^40 elements in all"};
+            "a shape such as 8191x8193, or one number for a square, with 1 to 2^40 elements"};
   }
   return {"--size", "N", about.size,
-          about.size_is_bytes ? "1 to 2^40, as in 4096, 32,000,000, 64MB, 1GiB or 2^28"
-                              : "1 to 2^40, as in 10240000, 10,240,000, 1e7, 10M, 16Mi or 2^28"};
+          about.size_is_bytes
+              ? "1 to 2^40, for example 4096, 32,000,000, 64MB, 1GiB or 2^28"
+              : "1 to 2^40, for example 10240000, 10,240,000, 1e7, 10M, 16Mi or 2^28"};
 }
 
 inline std::vector<Flag> flags_of(const About& about) {
@@ -36,13 +37,14 @@ inline std::vector<Flag> flags_of(const About& about) {
   };
   const std::string file = "a file name, or - for standard output";
   add(!about.size.empty(), size_flag(about));
-  add(about.repeats, {"--repeats", "N", "samples for each figure", concat("1 to ", max_repeats)});
-  add(about.cache, {"--cache", "STATE", "the L2 before each sample", "cold (the default) or warm"});
-  add(true, {"--device", "N", "the GPU to use", "a number from 0"});
+  add(about.repeats, {"--repeats", "N", "samples per measurement", concat("1 to ", max_repeats)});
+  add(about.cache, {"--cache", "STATE", "the state of the L2 cache before each sample",
+                    "cold (the default) or warm"});
+  add(true, {"--device", "N", "the GPU to use", "a device index, starting at 0"});
   add(true, {"--json", "FILE", "write the results as JSON", file});
   add(true, {"--csv", "FILE", "write the rows as CSV", file});
   add(!about.own_file.flag.empty(), {about.own_file.flag, "FILE", about.own_file.meaning, file});
-  add(true, {"--require-gpu", "", "exit with 3 if there is no usable GPU", "no value"});
+  add(true, {"--require-gpu", "", "exit with code 3 if there is no usable GPU", "no value"});
   add(true, {"--help", "", "show this text", "no value"});
   return flags;
 }
@@ -50,7 +52,7 @@ inline std::vector<Flag> flags_of(const About& about) {
 inline void set(Options& options, const About& about, const Flag& flag, const std::string& value) {
   const std::string& name = flag.name;
   if (flag.value.empty() != value.empty()) {
-    throw UsageError(value.empty() ? "the value is missing" : "it is a switch");
+    throw UsageError(value.empty() ? "the value is missing" : "this flag is a switch");
   }
   if (name == "--help") options.help = true;
   if (name == "--require-gpu") options.require_gpu = true;
@@ -66,16 +68,16 @@ inline void set(Options& options, const About& about, const Flag& flag, const st
   if (name == "--device" && value != "0") {
     options.device = static_cast<int>(parse_count(value, INT32_MAX));
   }
-  if (name == "--cache" && normalise(value) != "cold") {
-    if (normalise(value) != "warm") throw UsageError("there is no such state");
+  if (name == "--cache" && normalize(value) != "cold") {
+    if (normalize(value) != "warm") throw UsageError("unknown cache state");
     options.cache = Cache::warm;
   }
 }
 
-// The shell hands over an unquoted `8191 x 8193` as three arguments.
+// The shell passes an unquoted `8191 x 8193` as three arguments.
 inline bool continues_shape(const std::string& so_far, const std::string& next) {
   return !next.starts_with("--") &&
-         (normalise(so_far).ends_with('x') || normalise(next).starts_with('x'));
+         (normalize(so_far).ends_with('x') || normalize(next).starts_with('x'));
 }
 
 }  // namespace detail
@@ -92,7 +94,7 @@ inline Options parse_options(const About& about, const std::vector<std::string>&
     if (flag == flags.end()) {
       std::string known;
       for (const detail::Flag& one : flags) known += " " + one.name;
-      throw UsageError(concat("'", arg, "' is not a flag of this lesson. It takes", known));
+      throw UsageError(concat("'", arg, "' is not a flag of this lesson. Its flags are", known));
     }
     std::string value = name == arg ? "" : arg.substr(name.size() + 1);
     if (name == arg && !flag->value.empty() && next != args.end() && !next->starts_with("--")) {
@@ -106,7 +108,7 @@ inline Options parse_options(const About& about, const std::vector<std::string>&
       detail::set(options, about, *flag, value);
     } catch (const UsageError& cause) {
       throw UsageError(
-          concat(name, " '", value, "': ", cause.what(), ". It takes ", flag->accepted));
+          concat(name, " '", value, "': ", cause.what(), ". Expected ", flag->accepted));
     }
   }
   return options;
@@ -118,11 +120,12 @@ inline std::string help_text(const About& about) {
     text += wrap(flag.meaning + (flag.value.empty() ? "" : ": " + flag.accepted),
                  concat("  ", std::left, std::setw(18), flag.name + " " + flag.value));
   }
-  return text + "\n" +
-         wrap(
-             "Exit codes: 0 every result was right; 1 a wrong result, a CUDA error, too little "
-             "memory or a file that could not be written; 2 bad usage; 3 no GPU, and it was "
-             "required.");
+  return text +
+         "\nExit codes:\n"
+         "  0  every result was correct\n"
+         "  1  a wrong result, a CUDA error, too little memory, or a file could not be written\n"
+         "  2  an invalid command line\n"
+         "  3  --require-gpu was given, and there is no usable GPU\n";
 }
 
 }  // namespace stopwatch

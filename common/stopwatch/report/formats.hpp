@@ -1,4 +1,4 @@
-// Results as JSON and as CSV. docs/result-format.md describes both.
+// Writes results as JSON and as CSV. docs/result-format.md describes both formats.
 #pragma once
 
 #include <cmath>
@@ -12,7 +12,7 @@
 namespace stopwatch {
 namespace detail {
 
-// Names with their encoded values. An empty value does not apply, and JSON leaves it out.
+// Field names with their encoded values. JSON omits a field whose value is empty.
 using Fields = std::vector<std::pair<std::string, std::string>>;
 using Encode = std::string (*)(const std::string&);
 
@@ -41,7 +41,7 @@ inline std::string json_object(Fields fields, const std::string& separator = ", 
          "}";
 }
 
-// A spreadsheet would run text that starts like a formula; an apostrophe keeps it text.
+// A spreadsheet evaluates text that starts like a formula. A leading apostrophe prevents that.
 inline std::string csv_text(const std::string& text) {
   if (text.empty()) return "";
   const bool formula = std::string_view("=+-@\t\r").find(text[0]) != std::string_view::npos;
@@ -51,8 +51,8 @@ inline std::string csv_text(const std::string& text) {
 // Makes ids unique within a scope: the second "tuned" of a table is "tuned#2".
 using IdCounts = std::map<std::pair<std::string, std::string>, int>;
 inline std::string unique_id(IdCounts& seen, const std::string& scope, const std::string& id) {
-  const int turn = ++seen[{scope, id}];
-  return turn == 1 ? id : concat(id, "#", turn);
+  const int uses = ++seen[{scope, id}];
+  return uses == 1 ? id : concat(id, "#", uses);
 }
 
 inline Fields ids_of(const Table& table, const Row& row, IdCounts& seen, Encode text) {

@@ -1,4 +1,4 @@
-// Lays a table out in 100 columns, with a bar for each row and its warnings as footnotes.
+// Formats a table in 100 columns, with a bar for each row and the warnings as footnotes.
 #pragma once
 
 #include <algorithm>
@@ -42,8 +42,8 @@ inline std::vector<Column> columns_of(const Table& table, double peak_gbps) {
       {"spread", [](const Row& r) { return cell_text(r.time.spread_percent, 1, "%"); }},
       {"GB/s", [](const Row& r) { return cell_text(r.gbps(), r.gbps() < 100 ? 1 : 0); }},
       {"GFLOP/s", [](const Row& r) { return cell_text(r.gflops(), r.gflops() < 100 ? 1 : 0); }},
-      {"memcpy", share_of(copy == table.rows.end() ? no_figure : copy->gbps())},
-      {"peak", share_of(peak_gbps)}};
+      {"% memcpy", share_of(copy == table.rows.end() ? no_figure : copy->gbps())},
+      {"% peak", share_of(peak_gbps)}};
   for (const Row& row : table.rows) {
     for (const auto& detail : row.details) {
       const std::string heading = detail.first;
@@ -60,7 +60,8 @@ inline std::vector<Column> columns_of(const Table& table, double peak_gbps) {
   return columns;
 }
 
-// The heading's line and one for each row. What every row shares goes to `shared` instead.
+// Returns the heading line and one line per row. If all rows have the same size or cache state,
+// that value is appended to `shared` instead of getting a column.
 inline std::vector<std::string> align(const Table& table, double peak_gbps, std::string& shared) {
   std::vector<std::string> lines(table.rows.size() + 1);
   for (const Column& column : columns_of(table, peak_gbps)) {
@@ -81,10 +82,10 @@ inline std::vector<std::string> align(const Table& table, double peak_gbps, std:
   return lines;
 }
 
-// The row's footnote marks, such as " [1,3]". Rows with the same warning share its number.
+// Returns the row's footnote marks, such as " [1,3]". Identical warnings share one number.
 inline std::string marks_of(const Row& row, std::vector<std::string>& footnotes) {
   std::vector<std::string> own = row.warnings;
-  if (!row.fault.empty()) own.push_back("Wrong output, so no figure: " + row.fault);
+  if (!row.fault.empty()) own.push_back("Not timed, because the output is wrong: " + row.fault);
   std::string marks;
   for (const std::string& note : own) {
     if (std::ranges::count(footnotes, note) == 0) footnotes.push_back(note);
@@ -96,7 +97,7 @@ inline std::string marks_of(const Row& row, std::vector<std::string>& footnotes)
 
 }  // namespace detail
 
-inline std::string table_text(const Table& table, double peak_gbps, const Palette& colour = {}) {
+inline std::string table_text(const Table& table, double peak_gbps, const Palette& color = {}) {
   std::string shared;
   std::vector<std::string> lines = detail::align(table, peak_gbps, shared);
   std::vector<std::string> footnotes;
@@ -112,22 +113,22 @@ inline std::string table_text(const Table& table, double peak_gbps, const Palett
     top_gbps = std::fmax(top_gbps, row.gbps());
     top_us = std::fmax(top_us, row.time.median_us);
   }
-  if (floor_us > 0) shared += ", event floor " + time_text(floor_us);
+  if (floor_us > 0) shared += ", timer overhead " + time_text(floor_us);
 
-  // A bar shows the rate where the table has rates, and otherwise the time.
+  // The bars show effective bandwidth if the table has it. Otherwise they show time.
   const auto room =
       static_cast<double>(std::min<std::size_t>(line_width - std::min(used, line_width), 30));
-  if (top_us > 0 && room >= 6) lines[0] += top_gbps > 0 ? "  (rate)" : "  (time)";
+  if (top_us > 0 && room >= 6) lines[0] += top_gbps > 0 ? "  (GB/s)" : "  (time)";
   for (std::size_t i = 0; i < table.rows.size(); ++i) {
     const Row& row = table.rows[i];
     const double share = top_gbps > 0 ? row.gbps() / top_gbps : row.time.median_us / top_us;
     const std::string bar(share > 0 ? std::lround(share * room) : 0, '#');
-    lines[i + 1] += concat("  ", bar.empty() ? "" : colour.bar + bar + colour.plain, marks[i]);
+    lines[i + 1] += concat("  ", bar.empty() ? "" : color.bar + bar + color.plain, marks[i]);
   }
 
-  std::string text = colour.bold +
+  std::string text = color.bold +
                      wrap(table.title + (shared.empty() ? "" : " (" + shared.substr(2) + ")")) +
-                     colour.plain;
+                     color.plain;
   for (std::string& line : lines) {
     if (!line.erase(line.find_last_not_of(' ') + 1).empty()) text += line + '\n';
   }
@@ -137,10 +138,10 @@ inline std::string table_text(const Table& table, double peak_gbps, const Palett
   return text;
 }
 
-inline std::string claim_text(const Claim& claim, const Palette& colour = {}) {
+inline std::string claim_text(const Claim& claim, const Palette& color = {}) {
   const std::string verdict = claim.held ? "  held      " : "  NOT HELD  ";
   const std::string indent(verdict.size(), ' ');
-  return concat(claim.held ? colour.good : colour.bad, wrap(claim.text, verdict), colour.plain,
+  return concat(claim.held ? color.good : color.bad, wrap(claim.text, verdict), color.plain,
                 wrap(claim.evidence, indent),
                 claim.held ? "" : wrap("Likely reason: " + claim.otherwise, indent));
 }

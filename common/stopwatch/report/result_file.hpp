@@ -1,4 +1,4 @@
-// A result file that is replaced whole or not at all.
+// A result file that is replaced atomically: either completely, or not at all.
 #pragma once
 
 #include <cerrno>
@@ -12,11 +12,11 @@
 
 namespace stopwatch {
 
-// The text goes to a draft beside the file, which `commit` renames. `name` is "-" for standard
-// output, and empty if no file was asked for.
+// `write` creates a temporary file in the same folder, and `commit` renames it. `name` is "-" for
+// standard output, and empty if no file was requested.
 class ResultFile {
  public:
-  // Fails now, and not after the run, if the file cannot be written.
+  // Throws if the file cannot be written, so that the error appears before the run starts.
   explicit ResultFile(const std::string& name) : name_(name), path_(name) {
     namespace fs = std::filesystem;
     if (name.empty() || name == "-") return;
@@ -28,7 +28,7 @@ class ResultFile {
 
     while (fs::is_symlink(path_)) path_ = path_.parent_path() / fs::read_symlink(path_);
     path_ = fs::weakly_canonical(fs::absolute(path_));
-    append(path_, "");  // On Windows, only this shows that a name is too long or has a '?'.
+    append(path_, "");  // On Windows, only opening the file detects a too long or invalid name.
     if (!fs::exists(status)) fs::remove(path_);
     const auto stamp = std::chrono::steady_clock::now().time_since_epoch().count();
     draft_ = path_.parent_path() / concat(".stopwatch-", stamp, "-", this, ".tmp");

@@ -9,12 +9,12 @@ namespace stopwatch {
 
 RunReport::RunReport(Results start, Settings settings, int descriptor)
     : results_(std::move(start)),
-      colour_(palette_for(descriptor)),
+      color_(palette_for(descriptor)),
       settings_(std::move(settings)),
       descriptor_(descriptor) {}
 
 const Device& RunReport::device() const {
-  if (!results_.device) throw std::runtime_error("this needs a GPU, and " + results_.no_gpu_cause);
+  if (!results_.device) throw std::runtime_error("this needs a GPU, but " + results_.no_gpu_cause);
   return *results_.device;
 }
 
@@ -26,7 +26,7 @@ void RunReport::print(const std::string& lines) const {
 }
 
 void RunReport::show(const Table& table) {
-  print(table_text(table, has_gpu() ? device().peak_gbps : no_figure, colour_));
+  print(table_text(table, has_gpu() ? device().peak_gbps : no_figure, color_));
   record(table);
 }
 

@@ -20,12 +20,12 @@ class RunReport {
   void print(const std::string& lines) const;
   void say(const std::string& paragraph) const { print(wrap(paragraph)); }
   void show(const Table& table);
-  void record(const Table& table) { results_.tables.push_back(table); }  // In the files alone.
+  void record(const Table& table) { results_.tables.push_back(table); }  // Saved, not printed.
   void claim(const Claim& claim) { results_.claims.push_back(claim); }
 
  protected:
   Results results_;
-  Palette colour_;
+  Palette color_;
 
  private:
   Settings settings_;

@@ -1,4 +1,4 @@
-// What a run found: tables of rows, and claims.
+// The results of a run: tables of measurements, and claims.
 #pragma once
 
 #include <utility>
@@ -12,8 +12,8 @@ struct Row : Measurement {
   std::string name{};
   std::string size{};
   std::string note{};
-  std::vector<std::pair<std::string, double>> details{};  // A lesson's own columns.
-  std::string id{};  // What tools match it by. Empty: made from the name.
+  std::vector<std::pair<std::string, double>> details{};  // Extra columns: heading and value.
+  std::string id{};  // A stable key for tools. If empty, it is derived from the name.
 
   Row& with(const std::string& heading, double value);
 };
@@ -23,24 +23,24 @@ struct Claim {
   bool held = false;
   std::string evidence{};
   std::string otherwise{};  // The likely reason, shown if it did not hold.
-  std::string id{};         // What tools match it by. Empty: made from the text.
+  std::string id{};         // A stable key for tools. If empty, it is derived from the text.
 };
 
 struct Table {
   std::string title{};
-  std::string size{};  // Given to each row that is added.
+  std::string size{};  // Copied to each row that is added.
   std::vector<Row> rows{};
-  std::string id{};  // What tools match it by. Empty: made from the title.
+  std::string id{};  // A stable key for tools. If empty, it is derived from the title.
 
-  // The row that comes back is valid until the next is added.
+  // The returned reference is valid until the next row is added.
   Row& add(const std::string& name, const Measurement& measurement = {});
   Row& add(const std::string& name, const Summary& time, const Work& work = {});
 
   const Row& operator[](const std::string& name) const;
   [[nodiscard]] double us(const std::string& name) const { return (*this)[name].time.median_us; }
-  // How many times as fast `name` is as `other`. NaN, which fails every claim, if one was wrong.
+  // The speedup of `name` over `other`. If either was wrong, it is NaN, so no claim on it holds.
   [[nodiscard]] double speedup(const std::string& name, const std::string& other) const;
-  // The same in words, as evidence for a claim.
+  // Both times and their ratio as text, for a claim's evidence.
   [[nodiscard]] std::string versus(const std::string& name, const std::string& other) const;
   // The claim that `name` has at least `percent` of the speed of `other`.
   [[nodiscard]] Claim goal(const std::string& name, double percent, const std::string& other) const;
@@ -57,7 +57,7 @@ struct Results {
   std::vector<std::string> skipped{};
 };
 
-// `id`, or else `words` in lower case with hyphens: "Blocks of 32" becomes "blocks-of-32".
+// Returns `id`. If it is empty, derives one from `words`: "Blocks of 32" becomes "blocks-of-32".
 std::string id_or_words(const std::string& id, const std::string& words);
 
 inline std::string cache_text(const Row& row) {

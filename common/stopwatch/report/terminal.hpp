@@ -1,4 +1,4 @@
-// Colour and progress, for a terminal and never for a pipe.
+// Color and progress output. Both are turned off when the output is not a terminal.
 #pragma once
 
 #include <cstdio>
@@ -13,7 +13,7 @@
 
 namespace stopwatch {
 
-// Whether the descriptor (1 or 2) leads to a terminal that knows escape codes.
+// Returns true if the file descriptor (1 or 2) is a terminal that supports escape codes.
 inline bool is_terminal(int descriptor) {
 #ifdef _WIN32
   return _isatty(descriptor) != 0 && std::getenv("WT_SESSION") != nullptr;
@@ -28,12 +28,12 @@ struct Palette {
 };
 
 inline Palette palette_for(int descriptor) {
-  const char* no_colour = std::getenv("NO_COLOR");
-  if (!is_terminal(descriptor) || (no_colour != nullptr && *no_colour != '\0')) return {};
+  const char* no_color = std::getenv("NO_COLOR");
+  if (!is_terminal(descriptor) || (no_color != nullptr && *no_color != '\0')) return {};
   return {"\033[1m", "\033[36m", "\033[32m", "\033[33m", "\033[0m"};
 }
 
-// One line that the next call overwrites. An empty text clears it.
+// Prints one line, which the next call overwrites. An empty text clears the line.
 inline void show_progress(const std::string& text) {
   if (is_terminal(2)) std::fprintf(stderr, "\r\033[K%.79s\r", text.c_str());
 }

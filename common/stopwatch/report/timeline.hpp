@@ -1,4 +1,4 @@
-// Draws measured spans of time as lanes of text.
+// Draws a timeline as text, with one line (a lane) per activity.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +14,7 @@ struct Span {
 
 inline constexpr std::size_t lane_width = 80;
 
-// A lane that stands for 0 to `total_us`, with `mark` over the span. A short span gets one mark.
+// Fills the span with `mark`, at least once, in a lane that represents 0 to `total_us`.
 inline std::string draw(Span span, char mark, double total_us,
                         std::string lane = std::string(lane_width, '.')) {
   const auto column = [&](double us) {

@@ -8,7 +8,7 @@ constexpr int chains = 8, steps = 1024;
 
 Work work_of(std::size_t threads) { return {.operations = threads * chains * steps * 2}; }
 
-// The chains do not wait for one another. The store keeps the compiler from dropping them.
+// The chains of multiply-adds are independent. The store stops the compiler from removing them.
 template <class T>
 __global__ void multiply_add(T plus, T* sums) {
   T x[chains];
@@ -46,12 +46,12 @@ Measurement measure_arithmetic(Arithmetic kind, const Settings& settings) {
   return measure_multiply_adds(0.1F, settings);
 }
 
-// A copy that is too large for the GPU is scaled up from a smaller one.
+// If the copy does not fit in device memory, a smaller copy is measured and its time is scaled up.
 WorkLimits::WorkLimits(const Work& work, Arithmetic kind, const Settings& settings)
     : work_(work), settings_(settings) {
   const std::uint64_t bytes = std::min<std::uint64_t>(work.bytes(), free_device_bytes() / 2);
   if (bytes > 0) copy_ = measure_memcpy(bytes, settings);
-  if (work.operations > 0) roof_ = measure_arithmetic(kind, settings);
+  if (work.operations > 0) arithmetic_ = measure_arithmetic(kind, settings);
 }
 
 Limits WorkLimits::limits(int launches, cudaStream_t stream) const {
@@ -61,7 +61,7 @@ Limits WorkLimits::limits(int launches, cudaStream_t stream) const {
   return {.floor_us = empty.floor_us,
           .launch_us = empty.time.median_us,
           .memory_us = static_cast<double>(work_.bytes()) / copy_.gbps() / 1e3,
-          .arithmetic_us = time_at_rate_us(work_.operations, roof_)};
+          .arithmetic_us = time_at_rate_us(work_.operations, arithmetic_)};
 }
 
 }  // namespace stopwatch

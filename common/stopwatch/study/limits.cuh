@@ -1,4 +1,4 @@
-// Measures the GPU's three limits for a piece of work.
+// Measures three limits on a workload: launch overhead, memory bandwidth and arithmetic throughput.
 #pragma once
 
 #include "stopwatch/study/verdict.hpp"
@@ -6,22 +6,22 @@
 
 namespace stopwatch {
 
-// What a Work's operations are done in. A GPU's rates for these can be 64 times apart.
+// The data type of a Work's operations. On one GPU, their throughputs can differ by a factor of 64.
 enum class Arithmetic : std::uint8_t { fp32, fp64, int32 };
 
-// So many launches of an empty kernel.
+// Times `count` launches of an empty kernel.
 Measurement measure_launches(int count, const Settings& settings = {});
 
-// Nothing but multiply-adds, on every multiprocessor. Its gflops() is the roof.
+// Times a kernel that only does multiply-adds, on every SM. Its gflops() is the compute roof.
 Measurement measure_arithmetic(Arithmetic kind, const Settings& settings = {});
 
-// The least time for these operations, at the rate of that measurement.
+// Returns the time that `operations` would take at the throughput of `roof`.
 inline double time_at_rate_us(std::uint64_t operations, const Measurement& roof) {
   const double share = static_cast<double>(operations) / static_cast<double>(roof.work.operations);
   return roof.floor_us + share * (roof.time.median_us - roof.floor_us);
 }
 
-// Measures the memory and arithmetic limits of one piece of work, for verdict_for().
+// Measures the memory and arithmetic limits of one workload, for verdict_for().
 class WorkLimits {
  public:
   WorkLimits(const Work& work, Arithmetic kind, const Settings& settings);
@@ -32,7 +32,7 @@ class WorkLimits {
  private:
   Work work_;
   Settings settings_;
-  Measurement copy_, roof_;
+  Measurement copy_, arithmetic_;
 };
 
 }  // namespace stopwatch

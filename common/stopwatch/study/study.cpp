@@ -16,24 +16,27 @@ std::string verdict_text(const Outcome& one) {
   const Limits& limits = one.limits;
   return concat(
       "'", one.name, "' is ", one.verdict().text, ". It takes ", time_text(one.us()),
-      ". Launching alone would take ", time_text(limits.launch_us),
-      limits.memory_us > 0 ? ", its bytes " + time_text(limits.memory_us) : "",
-      limits.arithmetic_us > 0 ? ", its operations " + time_text(limits.arithmetic_us) : "", ".");
+      ". The limits are ", time_text(limits.launch_us), " for launch overhead",
+      limits.memory_us > 0 ? ", " + time_text(limits.memory_us) + " for memory traffic" : "",
+      limits.arithmetic_us > 0 ? ", " + time_text(limits.arithmetic_us) + " for arithmetic" : "",
+      ".");
 }
 
 std::string comparison_text(const Outcome& fastest, const Outcome& other) {
   const Gap gap = gap_between(fastest.rounds, other.rounds);
-  const std::string figures = concat(": the gap is ", time_text(gap.us),
-                                     gap.noise_us > 0 ? ", and the noise " + time_text(gap.noise_us)
-                                                      : ", and one sample shows no noise",
-                                     ".");
+  const std::string evidence =
+      concat(". The difference is ", time_text(gap.us),
+             gap.noise_us > 0 ? ", and the noise is " + time_text(gap.noise_us)
+                              : ", but the noise cannot be estimated from one sample",
+             ".");
   if (!gap.is_real())
-    return concat("'", fastest.name, "' and '", other.name, "' cannot be told apart", figures);
+    return concat("'", fastest.name, "' and '", other.name, "' are not measurably different",
+                  evidence);
   return concat("'", fastest.name, "' is ", three_digits(other.us() / fastest.us()),
-                "x as fast as '", other.name, "'", figures);
+                "x as fast as '", other.name, "'", evidence);
 }
 
-// A verdict for each that has a time, and each that can be believed against the fastest.
+// Gives a verdict for each timed candidate, then compares the plausible ones with the fastest.
 std::string conclusions(std::vector<Outcome> outcomes) {
   std::erase_if(outcomes, [](const Outcome& one) { return !(one.us() > 0); });
   std::string text;
@@ -46,20 +49,20 @@ std::string conclusions(std::vector<Outcome> outcomes) {
   return text;
 }
 
-Claim is_believable(const Subject& subject, const std::vector<Outcome>& outcomes) {
+Claim within_limits_claim(const Subject& subject, const std::vector<Outcome>& outcomes) {
   const Outcome* highest = nullptr;
   for (const Outcome& one : outcomes) {
     if (one.verdict().share > (highest != nullptr ? highest->verdict().share : 0)) highest = &one;
   }
   if (highest == nullptr) return {};
-  return {.text = subject.title + ": no time is shorter than the card's limits allow.",
+  return {.text = subject.title + ": no time is shorter than the GPU's limits allow.",
           .held = std::ranges::all_of(outcomes,
                                       [](const Outcome& one) { return one.verdict().is_possible; }),
           .evidence = concat("'", highest->name, "' is at ",
                              fixed(100 * highest->verdict().share, 1), "% of its limit"),
           .otherwise =
-              "The counts are too high, the data stays in a cache, tensor cores do the "
-              "arithmetic, or the work is on a stream that the candidate does not name.",
+              "The byte or operation count is too high, the data stays in a cache, the kernel "
+              "uses Tensor Cores, or it runs on a stream other than Candidate::stream.",
           .id = id_or_words(subject.id, subject.title) + "-within-limits"};
 }
 
@@ -84,7 +87,7 @@ void Study::check_counts() {
   const Work& work = subject_.work;
   if (work.bytes() == 0 && work.operations == 0) {
     throw std::invalid_argument(
-        "a study needs the bytes or the operations of its work, and both are zero");
+        "a study needs a byte count or an operation count, but both are zero. Set Subject::work");
   }
   if (report_.has_gpu()) return;
   const auto bytes = static_cast<double>(work.bytes()),
@@ -99,8 +102,8 @@ void Study::check_counts() {
 
 void Study::require_same_size(const std::string& name, std::size_t start, std::size_t expected) {
   if (start == expected) return;
-  throw std::invalid_argument(
-      concat("'", name, "' starts with ", start, " elements, and ", expected, " are expected"));
+  throw std::invalid_argument(concat("'", name, "' has ", start, " initial values but ", expected,
+                                     " expected values. The two sizes must be equal"));
 }
 
 Settings Study::settings_for(const Candidate& candidate) const {
@@ -117,8 +120,8 @@ Settings Study::settings_for(const Candidate& candidate) const {
 }
 
 std::string Study::fault_of(const Launch& launch) const {
-  for (const auto& room : scratches_)
-    STOPWATCH_CHECK(cudaMemset(room.data(), poison_byte, room.size()));
+  for (const auto& buffer : scratches_)
+    STOPWATCH_CHECK(cudaMemset(buffer.data(), poison_byte, buffer.size()));
   for (const Output& out : outputs_) out.prepare();
   launch();
   for (const Output& out : outputs_) {
@@ -132,7 +135,8 @@ std::string Study::fault_of(const Launch& launch) const {
 
 Table Study::time(const std::vector<Candidate>& candidates) {
   if (outputs_.empty())
-    throw std::invalid_argument("nothing would be verified: give the study an output");
+    throw std::invalid_argument(
+        "the study has no output to verify. Call output() or in_place() before time()");
   const Check check = [this](const Launch& launch) { return fault_of(launch); };
   const WorkLimits baselines(subject_.work, subject_.arithmetic, report_.settings());
   std::vector<Outcome> outcomes;
@@ -140,7 +144,7 @@ Table Study::time(const std::vector<Candidate>& candidates) {
     const Measurement first = measure(one.launch, subject_.work, settings_for(one), check);
     outcomes.push_back({one.name, first, {first.time}, baselines.limits(one.launches, one.stream)});
   }
-  // Again in the other order, to see how far a time drifts.
+  // Measures again in reverse order, to see how much each time drifts.
   for (std::size_t k = candidates.size(); candidates.size() > 1 && k-- > 0;) {
     if (outcomes[k].measured.correct == false) continue;
     outcomes[k].rounds[1] = measure(candidates[k].launch, {}, settings_for(candidates[k])).time;
@@ -150,10 +154,10 @@ Table Study::time(const std::vector<Candidate>& candidates) {
   if (baselines.copy().time.samples > 0) table.add("memcpy", baselines.copy());
   for (const Outcome& one : outcomes) {
     Row& row = table.add(one.name, one.measured).with("% of limit", 100 * one.verdict().share);
-    row.note = on_emulator ? "right" : one.verdict().limit;
+    row.note = on_emulator ? "correct" : one.verdict().limit;
   }
   report_.show(table);
-  if (const Claim claim = is_believable(subject_, outcomes); !claim.text.empty()) {
+  if (const Claim claim = within_limits_claim(subject_, outcomes); !claim.text.empty()) {
     report_.print(conclusions(outcomes));
     report_.claim(claim);
   }

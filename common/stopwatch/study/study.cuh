@@ -1,5 +1,5 @@
-// The whole course for a kernel of your own: verify it, time it, and hold it against the GPU's
-// limits. Lesson 12 shows its uses.
+// Verifies your own kernel, times it, and compares it with the GPU's limits. Lesson 12 shows how
+// to use it.
 #pragma once
 
 #include "stopwatch/report/run_report.hpp"
@@ -11,16 +11,16 @@ namespace stopwatch {
 struct Subject {
   std::string title{};
   std::string size{};
-  Work work{};  // Of one call of a candidate, with all of its launches.
+  Work work{};  // For one call of a candidate, including all of its launches.
   Arithmetic arithmetic = Arithmetic::fp32;
-  std::string id{};  // Of its table. Empty: made from the title.
+  std::string id{};  // The table's id. If empty, it is derived from the title.
 };
 
-// One way of doing the work. `launch` queues it, and does not wait.
+// One implementation to time. `launch` queues the work and must not synchronize.
 struct Candidate {
   std::string name{};
   Launch launch{};
-  cudaStream_t stream = nullptr;  // The one that it launches on.
+  cudaStream_t stream = nullptr;  // The stream that `launch` uses.
   int launches = 1;
 };
 
@@ -33,55 +33,57 @@ class Study {
 
   [[nodiscard]] const Results& results() const { return report_.results(); }
 
-  // These four return memory on the GPU, which lives as long as the study.
+  // The next four functions return device memory, which is freed when the study is destroyed.
   template <class T>
   const T* input(const std::vector<T>& values) {
     return keep<DeviceArray<T>>(values).data();
   }
 
-  // For results on the way. It is poisoned too, so no candidate can pass on what another left
-  // there.
+  // For intermediate results. It is poisoned before each candidate is verified, so a candidate
+  // cannot pass by using values that another one left there.
   template <class T>
   T* scratch(std::size_t count) {
-    const auto& room = keep<DeviceArray<T>>(count);
-    scratches_.push_back(std::as_writable_bytes(room.span()));
-    return room.data();
+    const auto& buffer = keep<DeviceArray<T>>(count);
+    scratches_.push_back(std::as_writable_bytes(buffer.span()));
+    return buffer.data();
   }
 
-  // `close` is a Tolerance or a function (found, expected). A matrix gives its `cols`.
+  // `close` is a Tolerance or a function (found, expected). For a matrix, pass `cols`.
   template <class T, class Close = Tolerance>
   T* output(const std::string& name, std::vector<T> expected, Close close = {},
             std::size_t cols = 0) {
     auto& out = keep<GuardedOutput<T>>(expected.size());
-    const auto& right = keep<std::vector<T>>(std::move(expected));
-    outputs_.push_back({name, [&out, &right, close] { out.poison(right, close); },
-                        [&out, &right, close, cols] { return out.fault(right, cols, close); }});
+    const auto& reference = keep<std::vector<T>>(std::move(expected));
+    outputs_.push_back(
+        {name, [&out, &reference, close] { out.poison(reference, close); },
+         [&out, &reference, close, cols] { return out.fault(reference, cols, close); }});
     return out.data();
   }
 
-  // An output that holds `start` before every launch. Putting that back is not timed.
+  // An output that is reset to `start` before every launch. The reset is not timed.
   template <class T, class Close = Tolerance>
   T* in_place(const std::string& name, const std::vector<T>& start, std::vector<T> expected,
               Close close = {}, std::size_t cols = 0) {
     require_same_size(name, start.size(), expected.size());
     auto& out = keep<GuardedOutput<T>>(start.size());
-    const auto& right = keep<std::vector<T>>(std::move(expected));
+    const auto& reference = keep<std::vector<T>>(std::move(expected));
     const auto& fresh = keep<DeviceArray<T>>(start);
-    outputs_.push_back({name, [&out, &fresh] { out.start_from(fresh.to_host()); },
-                        [&out, &right, close, cols] { return out.fault(right, cols, close); },
-                        out.data(), fresh.data(), fresh.bytes()});
+    outputs_.push_back(
+        {name, [&out, &fresh] { out.start_from(fresh.to_host()); },
+         [&out, &reference, close, cols] { return out.fault(reference, cols, close); }, out.data(),
+         fresh.data(), fresh.bytes()});
     return out.data();
   }
 
-  // Verifies, times and compares them, and shows the result. Each row's note names its limit.
+  // Verifies, times and compares the candidates, and prints a table. A row's note names its limit.
   Table time(const std::vector<Candidate>& candidates);
 
  private:
   struct Output {
     std::string name;
-    std::function<void()> prepare;  // Before it is verified.
+    std::function<void()> prepare;  // Runs before the verified launch.
     std::function<std::string()> fault;
-    void* to = nullptr;  // The copy that resets it, if it is in place.
+    void* to = nullptr;  // to, from and bytes describe the copy that resets an in-place output.
     const void* from = nullptr;
     std::size_t bytes = 0;
   };

@@ -15,19 +15,22 @@ Verdict verdict_for(double us, const Limits& limits) {
   const bool by_launch = std::isnan(work_us) || work_us - limits.floor_us <= limits.launch_us;
   const char* by_work = work_us == limits.memory_us ? "memory" : "arithmetic";
   const std::string limit = by_launch ? "launch" : by_work;
-  // A kernel that only reads, or only writes, can beat a copy by a little. Launches vary with the
-  // host.
+  // Both thresholds have a margin. A kernel that only reads or only writes can be slightly faster
+  // than a copy, and launch overhead varies with the load on the host.
   if (share > (by_launch ? 2 : 1.25)) {
-    return {limit, share, false, "above the " + limit + " limit"};
+    return {limit, share, false, "faster than the " + limit + " limit allows"};
   }
-  if (share >= (by_launch ? 0.5 : 0.8)) return {limit, share, true, "bound by " + limit};
-  return {limit, share, true, concat(three_digits(1 / share), "x below the ", limit, " limit")};
+  if (share >= (by_launch ? 0.5 : 0.8)) {
+    return {limit, share, true, limit == "arithmetic" ? "compute-bound" : limit + "-bound"};
+  }
+  return {limit, share, true,
+          concat(three_digits(1 / share), "x slower than the ", limit, " limit")};
 }
 
 Gap gap_between(const Rounds& a, const Rounds& b) {
   const auto noise_us = [](const Rounds& rounds) {
-    const auto middle_half = [](const Summary& s) { return s.median_us * s.spread_percent / 100; };
-    return (middle_half(rounds[0]) + middle_half(rounds[1])) / 2 +
+    const auto iqr_us = [](const Summary& s) { return s.median_us * s.spread_percent / 100; };
+    return (iqr_us(rounds[0]) + iqr_us(rounds[1])) / 2 +
            std::abs(rounds[0].median_us - rounds[1].median_us);
   };
   const double least_us = std::max(0.5, 0.01 * std::max(a[0].median_us, b[0].median_us));

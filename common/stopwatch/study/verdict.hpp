@@ -1,4 +1,4 @@
-// From times to conclusions: which limit binds, and whether two times differ.
+// Decides what limits a kernel, and whether two times differ by more than the noise.
 #pragma once
 
 #include <array>
@@ -8,7 +8,8 @@
 
 namespace stopwatch {
 
-// What the events would read if only one thing held the work back. Each includes the floor.
+// Each limit is the time that the work would take if that resource were the only bottleneck. All
+// of them include the timer overhead, `floor_us`.
 struct Limits {
   double floor_us = no_figure;
   double launch_us = no_figure;
@@ -17,24 +18,25 @@ struct Limits {
 };
 
 struct Verdict {
-  std::string limit{};       // "launch", "memory" or "arithmetic". Empty if there is no figure.
-  double share = no_figure;  // Of the speed that the limits allow.
-  bool is_possible = true;   // False if it is too far above them to believe.
+  std::string limit{};       // "launch", "memory" or "arithmetic". Empty if nothing was timed.
+  double share = no_figure;  // The fraction of the highest speed that the limits allow.
+  bool is_possible = true;   // False if the time is implausibly shorter than the limits.
   std::string text{};
 };
 
 Verdict verdict_for(double us, const Limits& limits);
 
-// One variant, measured twice with the others in between.
+// Two measurements of one candidate. The other candidates are measured between them.
 using Rounds = std::array<Summary, 2>;
 
 struct Gap {
   double us = no_figure;
-  double noise_us = no_figure;  // No figure if a round has one sample, and then no gap is real.
+  double noise_us = no_figure;  // NaN if a round has only one sample. is_real() is then false.
   [[nodiscard]] bool is_real() const { return us > noise_us; }
 };
 
-// The noise is each variant's spread plus its drift between rounds, and is at least 1% and 0.5 us.
+// The noise is the sum of both candidates' interquartile ranges and their drifts between rounds.
+// It is at least 1% of the longer time, and at least 0.5 us.
 Gap gap_between(const Rounds& a, const Rounds& b);
 
 }  // namespace stopwatch

@@ -18,14 +18,14 @@ Measurement verify_once(const Launch& launch, const Work& work, const Settings& 
   return {.work = work, .correct = fault.empty(), .fault = fault};
 }
 
-// Verifies, warms up for 10 ms and samples. A wrong output ends it with no figure.
+// Verifies, warms up for 10 ms, and takes samples. If the output is wrong, nothing is timed.
 Measurement verify_and_sample(const Launch& launch, const Work& work, const Settings& settings,
-                              const Check& check, const std::function<double()>& reading_us) {
+                              const Check& check, const std::function<double()>& take_sample_us) {
   Measurement result = verify_once(launch, work, settings, check);
   if (!result.fault.empty() || on_emulator) return result;
   const auto once_us = [&] {
     if (settings.reset) settings.reset();
-    return reading_us();
+    return take_sample_us();
   };
   const double warm_at = now_us() + 10e3;
   do {
@@ -47,14 +47,14 @@ Measurement verify_and_sample(const Launch& launch, const Work& work, const Sett
 
 Measurement measure(const Launch& launch, const Work& work, const Settings& settings,
                     const Check& check) {
-  if (on_emulator) return verify_once(launch, work, settings, check);  // It has no times.
+  if (on_emulator) return verify_once(launch, work, settings, check);  // Nothing is timed there.
   const Device device = current_device();
-  thread_local std::map<int, double> fastest_clocks;  // For each GPU, since the program began.
+  thread_local std::map<int, double> fastest_clocks;  // Per GPU, since the program started.
   double& fastest_mhz = fastest_clocks[current_device_index()];
   fastest_mhz = std::max(fastest_mhz, gpu_clock_mhz());
 
   EventTimer timer(settings.cache, settings.stream);
-  int lateness = 0;  // Positive if the host was late more often than not.
+  int lateness = 0;  // Positive if the host was late in more than half of the samples.
   Measurement result = verify_and_sample(launch, work, settings, check, [&] {
     const double us = timer.sample_us(launch);
     lateness += timer.host_was_late() ? 1 : -1;

@@ -12,10 +12,10 @@ std::vector<std::string> warnings_for(const Measurement& result, const Device& d
   if (conditions.debug_build) found.emplace_back(warning::debug_build);
   if (result.time.spread_percent > 5) found.emplace_back(warning::noisy);
   if (result.clock_mhz < 0.95 * conditions.fastest_clock_mhz) {
-    found.emplace_back(warning::clocks_dropped);
+    found.emplace_back(warning::clock_throttling);
   }
-  if (result.time.median_us < 5 * result.floor_us) found.emplace_back(warning::near_floor);
-  if (conditions.host_was_late) found.emplace_back(warning::host_in_reading);
+  if (result.time.median_us < 5 * result.floor_us) found.emplace_back(warning::near_timer_overhead);
+  if (conditions.host_was_late) found.emplace_back(warning::includes_host_time);
   return found;
 }
 

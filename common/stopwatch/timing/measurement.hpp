@@ -1,4 +1,4 @@
-// What a measurement holds, and when to doubt it.
+// The result of a measurement, and the warnings that it can have.
 #pragma once
 
 #include <cstdint>
@@ -11,19 +11,19 @@
 
 namespace stopwatch {
 
-// True under nvcc's -G, and where the host code is not optimized.
+// True if nvcc compiles with -G, or if the host code is not optimized.
 #if defined(__CUDACC_DEBUG__) || defined(_DEBUG) || (defined(__GNUC__) && !defined(__OPTIMIZE__))
 constexpr bool is_debug_build = true;
 #else
 constexpr bool is_debug_build = false;
 #endif
 
-// What one call of the measured code stands for.
+// The bytes and operations of one call of the measured code.
 struct Work {
   std::uint64_t bytes_read = 0;
   std::uint64_t bytes_written = 0;
   std::uint64_t operations = 0;
-  std::uint64_t footprint = 0;  // The distinct bytes, if it passes over them more than once.
+  std::uint64_t footprint = 0;  // The distinct bytes, if some are accessed more than once.
   [[nodiscard]] std::uint64_t bytes() const { return bytes_read + bytes_written; }
 };
 
@@ -31,9 +31,9 @@ struct Measurement {
   Summary time{};
   Work work{};
   std::optional<Cache> cache{};
-  std::optional<bool> correct{};  // Empty where there is no output to verify.
-  std::string fault{};            // What was wrong with the output.
-  double floor_us = no_figure;    // What an empty kernel reads, timed in the same way.
+  std::optional<bool> correct{};  // Empty if the output was not verified.
+  std::string fault{};            // Describes the error, if the output was wrong.
+  double floor_us = no_figure;    // Timer overhead: the time measured for an empty kernel.
   double clock_mhz = no_figure;
   std::vector<std::string> warnings{};
 
@@ -46,24 +46,25 @@ struct Measurement {
 
 namespace warning {
 inline constexpr const char* above_peak =
-    "Above the memory's peak: the bytes came from a cache or never moved, or the count is wrong "
-    "(lesson 04).";
+    "Above the theoretical bandwidth: the data came from a cache, the compiler removed the "
+    "accesses, or the byte count is wrong (lesson 04).";
 inline constexpr const char* fits_in_cache =
-    "Fits in the L2 cache, so this is not the rate of the card's memory (lesson 04).";
+    "The data fits in the L2 cache, so this does not measure device memory bandwidth (lesson 04).";
 inline constexpr const char* debug_build =
-    "Debug build: it says nothing of the optimised code's speed (lesson 04).";
+    "Debug build: the code is not optimized. Measure a Release build, without -G (lesson 04).";
 inline constexpr const char* noisy =
-    "Noisy: the spread is over 5%. Is something else using the machine (lesson 04)?";
-inline constexpr const char* clocks_dropped =
-    "The GPU's clock dropped by over 5% during the run: heat, or a power limit (lesson 04).";
-inline constexpr const char* near_floor =
-    "Near the event floor, which is over a fifth of this reading (lesson 02).";
-inline constexpr const char* host_in_reading =
-    "The GPU waited for the host, as it does when the code synchronises or launches block "
-    "(lesson 02).";
+    "Noisy: the spread is over 5%. Another program may be using this machine (lesson 04).";
+inline constexpr const char* clock_throttling =
+    "Clock throttling: the GPU clock fell by over 5%, probably from heat or a power limit "
+    "(lesson 04).";
+inline constexpr const char* near_timer_overhead =
+    "Timer overhead is over 20% of this time. Time more work per sample (lesson 02).";
+inline constexpr const char* includes_host_time =
+    "This includes time when the GPU waited for the host. The timed code may synchronize, or its "
+    "launches may be blocking (lesson 02).";
 }  // namespace warning
 
-// What else was seen while a measurement was taken.
+// The conditions during a measurement that can cause a warning.
 struct Conditions {
   bool debug_build = false;
   bool host_was_late = false;

@@ -17,12 +17,12 @@ Summary summarise(std::vector<double> us) {
   if (us.empty()) return {};
   std::sort(us.begin(), us.end());
   const double median = quantile(us, 0.5);
-  const double middle_half = quantile(us, 0.75) - quantile(us, 0.25);
+  const double iqr = quantile(us, 0.75) - quantile(us, 0.25);
   return {.samples = us.size(),
           .min_us = us.front(),
           .median_us = median,
           .mean_us = std::accumulate(us.begin(), us.end(), 0.0) / static_cast<double>(us.size()),
-          .spread_percent = us.size() > 1 && median > 0 ? 100 * middle_half / median : no_figure};
+          .spread_percent = us.size() > 1 && median > 0 ? 100 * iqr / median : no_figure};
 }
 
 bool median_is_steady(std::vector<double> us) {

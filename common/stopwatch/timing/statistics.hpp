@@ -1,4 +1,4 @@
-// From many readings to one figure.
+// Summary statistics of timing samples.
 #pragma once
 
 #include <vector>
@@ -12,24 +12,25 @@ struct Summary {
   double min_us = no_figure;
   double median_us = no_figure;
   double mean_us = no_figure;
-  double spread_percent = no_figure;  // The width of the middle half, over the median.
+  double spread_percent = no_figure;  // The interquartile range divided by the median.
 };
 
-// The value that lies `share` of the way through `sorted`, interpolated.
+// Returns a quantile of `sorted`, with linear interpolation. A `share` of 0.5 gives the median.
 double quantile(const std::vector<double>& sorted, double share);
 
 Summary summarise(std::vector<double> us);
 
-// Calls `reading_us` so many times, and summarises what it returns.
-template <class Reading>
-Summary sample(std::size_t repeats, const Reading& reading_us) {
+// Calls `take_sample_us` `repeats` times, and summarizes the times that it returns.
+template <class Sampler>
+Summary sample(std::size_t repeats, const Sampler& take_sample_us) {
   std::vector<double> us(repeats);
-  for (double& one : us) one = reading_us();
+  for (double& one : us) one = take_sample_us();
   return summarise(us);
 }
 
-// Whatever the distribution, the true median lies within sqrt(n) ranks of the middle sample about
-// 19 times in 20. It is steady once that range is 0.5% wide, or 0.1 us for a short time.
+// For any distribution, the samples within sqrt(n) ranks of the middle form a confidence interval
+// of about 95% for the median. Returns true if there are at least 20 samples and that interval is
+// no wider than 0.25% of the median or 0.1 us, whichever is larger.
 bool median_is_steady(std::vector<double> us);
 
 }  // namespace stopwatch

@@ -7,7 +7,7 @@
 namespace stopwatch {
 
 using Launch = std::function<void()>;
-// Runs the launch once. Returns what was wrong with its output, or an empty string.
+// Runs the launch once. Returns an error message, or an empty string if the output is correct.
 using Check = std::function<std::string(const Launch&)>;
 
 }  // namespace stopwatch

@@ -1,4 +1,4 @@
-// When a value of any type counts as right, and what to say when it does not.
+// Compares a value of any type with its expected value, and describes a mismatch.
 #pragma once
 
 #include <cmath>
@@ -12,7 +12,7 @@
 namespace stopwatch {
 namespace detail {
 
-// Built-in numbers, and types such as __half that turn into a float.
+// Built-in numbers, and types such as __half that convert to float.
 template <class T>
 concept Number = requires(const T& value) { static_cast<float>(value); };
 
@@ -33,7 +33,7 @@ bool same_bytes(const T& a, const T& b) {
 template <class T>
 std::string value_text(const T& value) {
   if constexpr (Number<T>) {
-    if (std::isnan(static_cast<double>(widened(value)))) return "nan";  // Whatever its sign.
+    if (std::isnan(static_cast<double>(widened(value)))) return "nan";  // Never "-nan".
     return concat(std::setprecision(sizeof(T) > sizeof(float) ? 17 : 9), widened(value));
   } else if constexpr (requires(std::ostream& out) { out << value; }) {
     return concat(value);
@@ -49,8 +49,8 @@ std::string value_text(const T& value) {
 
 }  // namespace detail
 
-// A number is right within absolute + relative x |expected|, and NaN never is. Any other type must
-// be equal: by its own ==, or else byte for byte.
+// A number is correct if its error is at most absolute + relative x |expected|. NaN is never
+// correct. Other types must be equal: by operator== if they have one, otherwise byte for byte.
 struct Tolerance {
   double relative = 0;
   double absolute = 0;
@@ -60,12 +60,12 @@ struct Tolerance {
     const bool exact = relative == 0 && absolute == 0;
     if constexpr (detail::Number<T>) {
       if (detail::widened(found) == detail::widened(expected)) return true;
-      const auto right = static_cast<double>(detail::widened(expected));
-      const double error = std::abs(static_cast<double>(detail::widened(found)) - right);
-      return !exact && std::isfinite(error) && error <= absolute + relative * std::abs(right);
+      const auto reference = static_cast<double>(detail::widened(expected));
+      const double error = std::abs(static_cast<double>(detail::widened(found)) - reference);
+      return !exact && std::isfinite(error) && error <= absolute + relative * std::abs(reference);
     } else if (!exact) {
       throw std::invalid_argument(
-          "a Tolerance is for numbers: give this output a function (found, expected)");
+          "Tolerance only works for numbers. Pass a comparison function (found, expected) instead");
     } else if constexpr (std::equality_comparable<T>) {
       return found == expected;
     } else {
@@ -74,7 +74,7 @@ struct Tolerance {
   }
 };
 
-// Outputs are filled with this before they are verified. In a float it is NaN.
+// An output is filled with this byte (poisoned) before the verified launch. In a float it is NaN.
 inline constexpr unsigned char poison_byte = 0xFF;
 
 template <class T>
@@ -84,9 +84,9 @@ T made_of(unsigned char byte) {
   return value;
 }
 
-// `cols` is the output's, if it is a matrix. `before` is what the element held before the work.
-template <class T, class Right>
-std::string mismatch_text(std::size_t index, const T& found, const Right& expected,
+// `cols` is the column count of a matrix output. `before` is the element's value before the launch.
+template <class T, class Expected>
+std::string mismatch_text(std::size_t index, const T& found, const Expected& expected,
                           std::size_t cols = 0, const T& before = made_of<T>(poison_byte)) {
   const bool may_be_padding = !detail::Number<T> && !std::equality_comparable<T> &&
                               !std::has_unique_object_representations_v<T>;
@@ -94,7 +94,7 @@ std::string mismatch_text(std::size_t index, const T& found, const Right& expect
                           : concat("row ", index / cols, ", column ", index % cols),
                 " is ", detail::value_text(found), " and should be ", detail::value_text(expected),
                 detail::same_bytes(found, before) ? ": it was never written"
-                : may_be_padding                  ? " (a struct with padding needs an ==)"
+                : may_be_padding                  ? " (a struct with padding needs operator==)"
                                                   : "");
 }
 

@@ -1,4 +1,4 @@
-// An output buffer that shows every stray or missing write.
+// An output buffer that detects missing writes, and out-of-bounds writes near either end.
 #pragma once
 
 #include <algorithm>
@@ -8,8 +8,8 @@
 
 namespace stopwatch {
 
-// Room for `count` elements on the GPU, between two guard zones, all of it poisoned. The output
-// starts `offset` elements past a well-aligned address.
+// Device memory for `count` elements, between two guard zones that must not be written. All of it
+// starts poisoned. The output starts `offset` elements after an aligned address.
 template <class T>
 class GuardedOutput {
   static_assert(!std::is_same_v<T, bool>, "std::vector<bool> packs its bits. Use std::uint8_t.");
@@ -26,11 +26,11 @@ class GuardedOutput {
 
   [[nodiscard]] std::vector<T> to_host() const {
     finish_launches();
-    return download(front_, count_);
+    return copy_to_host(front_, count_);
   }
 
-  // Poisons it all again. Where the poison is the right answer, as 255 can be, zero takes its
-  // place.
+  // Poisons the buffer again. An element whose expected value equals the poison (such as the byte
+  // 255) is set to zero instead.
   template <class Close = Tolerance>
   void poison(const std::vector<T>& expected, const Close& close = {}) {
     std::vector<T> values(count_, made_of<T>(poison_byte));
@@ -47,8 +47,8 @@ class GuardedOutput {
     finish_launches();
   }
 
-  // The first difference from `expected` or damage to a guard zone, or an empty string. A matrix
-  // gives its `cols`.
+  // Describes the first wrong element, or a write to a guard zone. Returns an empty string if the
+  // output is correct. For a matrix, pass `cols`.
   template <class Close = Tolerance>
   [[nodiscard]] std::string fault(const std::vector<T>& expected, std::size_t cols = 0,
                                   const Close& close = {}) const {
@@ -62,7 +62,8 @@ class GuardedOutput {
   }
 
   [[nodiscard]] std::string guard_fault() const {
-    const std::vector<T> ahead = download(0, front_), behind = download(front_ + count_, guard);
+    const std::vector<T> ahead = copy_to_host(0, front_),
+                         behind = copy_to_host(front_ + count_, guard);
     const auto written = [](const T& v) { return !detail::same_bytes(v, made_of<T>(poison_byte)); };
     if (const auto at = std::find_if(ahead.rbegin(), ahead.rend(), written); at != ahead.rend()) {
       return concat("a write before the start, at element ", ahead.rbegin() - at - 1);
@@ -75,7 +76,7 @@ class GuardedOutput {
  private:
   static constexpr std::size_t guard = 4096;
 
-  [[nodiscard]] std::vector<T> download(std::size_t first, std::size_t count) const {
+  [[nodiscard]] std::vector<T> copy_to_host(std::size_t first, std::size_t count) const {
     std::vector<T> values(count);
     STOPWATCH_CHECK(cudaMemcpy(values.data(), whole_.data() + first, count * sizeof(T),
                                cudaMemcpyDeviceToHost));
@@ -85,7 +86,7 @@ class GuardedOutput {
   std::size_t count_;
   std::size_t front_;
   DeviceArray<T> whole_;
-  std::vector<T> before_;  // Empty while it is all poison.
+  std::vector<T> before_;  // The values before the launch. Empty if all are poison.
 };
 
 }  // namespace stopwatch

@@ -1,5 +1,5 @@
-// Makes inputs and verifies outputs on the GPU. Both are given as functions of the index, so no
-// second copy is needed, and a gigabyte takes milliseconds.
+// Generates inputs and verifies outputs on the GPU. The values are functions of the index, so no
+// reference array is needed, and verifying a gigabyte takes milliseconds.
 #pragma once
 
 #include "stopwatch/core/owners.cuh"
@@ -13,7 +13,7 @@ template <class T>
 struct Random {
   std::uint64_t seed = 1;
   __host__ __device__ T operator()(std::size_t i) const {
-    constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;  // 2^64 over the golden ratio.
+    constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;  // 2^64 divided by the golden ratio.
     std::uint64_t bits = i + (seed << 41) + 1;
     for (int round = 0; round < 3; ++round) bits = (bits ^ (bits >> 31)) * golden;
     if constexpr (std::is_same_v<T, double>) {
@@ -50,7 +50,7 @@ __global__ void write_values(T* data, std::size_t n, Values values) {
 template <class T, class Values>
 __global__ void find_wrong(const T* data, std::size_t n, Values values, unsigned long long* first) {
   for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += sweep_stride) {
-    if (data[i] == values(i)) continue;  // Never true of NaN.
+    if (data[i] == values(i)) continue;  // Always false for NaN.
     atomicMin(first, i);
     return;
   }
@@ -65,8 +65,8 @@ void fill(std::span<T> device_data, Values values) {
   finish_launches();
 }
 
-// Poisons `output` (on the GPU), so that no earlier result can pass, and after the launch
-// compares each element exactly with expected(i). A matrix gives its `cols`.
+// Returns a Check that poisons `output` (device memory), so that an old result cannot pass. After
+// the launch, it compares each element exactly with expected(i). For a matrix, pass `cols`.
 template <class T, class Values>
 Check matches(std::span<T> output, Values expected, std::size_t cols = 0) {
   return [=](const Launch& launch) -> std::string {
@@ -99,7 +99,7 @@ Check matches_on_host(std::span<T> output, Values expected) {
   };
 }
 
-// For code that is timed by hand, and so not verified by measure(). Throws if it is wrong.
+// Verifies code that you time without measure(). Throws if the output is wrong.
 inline void require_right(const std::string& name, const Check& check, const Launch& launch) {
   const std::string fault = check(launch);
   if (!fault.empty()) throw std::runtime_error(name + " is wrong: " + fault);
