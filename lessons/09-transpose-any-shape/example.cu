@@ -1,13 +1,15 @@
-// Lesson 09: a transpose that is fast on a square can be slow on odd or thin shapes.
+// Lesson 09: a transpose that is fast on a square matrix can be slow on other shapes.
 #include "kernels/1_plain_tiles.cuh"
+#include "kernels/2_whole_sectors.cuh"
 #include "kernels/6_tuned.cuh"
 #include "timer.cuh"
 
 using namespace stopwatch;
 
-constexpr std::size_t side = 4096;            // Of the square.
-constexpr std::size_t thin_rows = 4'000'037;  // Of the matrix with three columns.
+constexpr std::size_t side = 4096;            // The rows and columns of the square matrix.
+constexpr std::size_t tall_rows = 4'000'037;  // The rows of the matrix with three columns.
 
+// Prints the effective bandwidth of three transposes for an input of this shape.
 void compare(std::size_t rows, std::size_t cols) {
   const auto value = [](std::size_t i) { return static_cast<float>(i % 1'000'003); };
   std::vector<float> matrix(rows * cols), transposed(rows * cols);
@@ -17,27 +19,29 @@ void compare(std::size_t rows, std::size_t cols) {
       transposed[col * rows + row] = value(row * cols + col);
   }
   const DeviceBuffer<float> in(matrix), out(rows * cols);
+  const any_shape::Job job{in.data(), out.data(), rows, cols};
 
-  // Times one transpose, checks it, and returns its effective bandwidth.
+  // Times one transpose, checks its result, and returns its effective bandwidth in GB/s.
   const auto gbps = [&](const char* name, const auto& launch) {
     out.poison();
     const double us = time_kernel(launch).median_us;
     check_result(name, out.to_host(), transposed);
     return 2.0 * in.bytes() / us / 1e3;
   };
-  const double plain = gbps(
-      "plain tiles", [&] { any_shape::launch_plain_tiles({in.data(), out.data(), rows, cols}); });
+  const double plain = gbps("plain tiles", [&] { any_shape::launch_plain_tiles(job); });
+  const double aligned = gbps("aligned stores", [&] { any_shape::launch_aligned_stores(job); });
   const double tuned =
       gbps("tuned", [&] { CUDA_CHECK(any_shape::transpose(in.data(), out.data(), rows, cols)); });
-  std::printf("%8zu x %-6zu %12.0f %8.0f\n", rows, cols, plain, tuned);
+  std::printf("%7zu x %-7zu %12.0f %15.0f %8.0f\n", rows, cols, plain, aligned, tuned);
 }
 
 int main() try {
   if (!find_gpu("lessons/09-transpose-any-shape/README.md")) return 0;
-  std::printf("in GB/s            plain tiles    tuned\n");
+  std::printf("Effective bandwidth in GB/s\n");
+  std::printf("   rows x columns  plain tiles  aligned stores    tuned\n");
   compare(side, side);
-  compare(side + 1, side + 3);
-  compare(thin_rows, 3);
+  compare(side - 1, side + 1);
+  compare(tall_rows, 3);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -1,13 +1,13 @@
-// Every step on the shape that --size asks for.
+// Times every optimization step on the shape that is given with --size.
 #pragma once
 
 #include "stopwatch.cuh"
-#include "support/race.cuh"
+#include "support/compare.cuh"
 
 using namespace stopwatch;
 
 inline void time_one_shape(Lesson& lesson, Shape shape) {
-  const Table table = race(lesson, "Every step", "one-shape", shape, steps);
+  const Table table = compare_steps(lesson, "Every step", "one-shape", shape, steps);
   lesson.show(table);
-  judge_tuned(lesson, {table});
+  claim_tuned_speed(lesson, {table});
 }

@@ -1,4 +1,4 @@
-// What the indices predict for plain tiles. This needs no GPU.
+// Calculates from the indices how much work plain tiles waste. This needs no GPU.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -7,12 +7,12 @@
 using namespace stopwatch;
 
 inline void predict(Lesson& lesson, const std::vector<Shape>& shapes) {
-  Table table{.title = "What the indices predict for plain tiles, and what tuned uses",
+  Table table{.title = "Predictions for plain tiles, and the kernel that tuned chooses",
               .id = "predictions"};
   for (const Shape shape : shapes) {
     table.add(shape.text())
-        .with("sectors stored, % of the output's", 100 * stores_per_sector(shape))
-        .with("tiles filled, %", percent_filled(shape))
+        .with("sectors stored, %", 100 * stores_per_sector(shape))
+        .with("tile area used, %", percent_used(shape))
         .note = kernel_name(shape);
   }
   lesson.show(table);

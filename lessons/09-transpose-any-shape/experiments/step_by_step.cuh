@@ -1,15 +1,15 @@
-// Each step, on the shape that needs it.
+// Times each optimization step on a shape that needs it.
 #pragma once
 
 #include "stopwatch.cuh"
-#include "support/race.cuh"
+#include "support/compare.cuh"
 
 using namespace stopwatch;
 
-// One line for each table.
-inline void side_by_side(Lesson& lesson, const std::string& title, const std::string& id,
+// Shows one row per shape, with the speed of cublas and of `step`.
+inline void show_summary(Lesson& lesson, const std::string& title, const std::string& id,
                          const std::vector<Table>& tables, const Step& step) {
-  Table summary{.title = title + ", in per cent of a copy's speed", .id = id};
+  Table summary{.title = title + ", in percent of the speed of memcpy", .id = id};
   for (const Table& table : tables) {
     summary.add(table.size)
         .with("cublas", 100 * table.speedup("cublas", "memcpy"))
@@ -18,37 +18,39 @@ inline void side_by_side(Lesson& lesson, const std::string& title, const std::st
   lesson.show(summary);
 }
 
-inline void judge_step(Lesson& lesson, const Table& table, const Step& after, const Step& before,
-                       double gain, const std::string& text) {
+inline void claim_speedup(Lesson& lesson, const Table& table, const Step& after, const Step& before,
+                          double min_speedup, const std::string& text) {
   lesson.show(table);
   lesson.claim({
       .text = text,
-      .held = table.speedup(after.name, before.name) > gain,
+      .held = table.speedup(after.name, before.name) > min_speedup,
       .evidence = table.versus(after.name, before.name) + " at " + table.size,
-      .otherwise = "The shape suits an L2 of another size, slow memory hides the difference, or "
-                   "this is a debug build.",
+      .otherwise = "The shape was chosen for an L2 cache of another size, slow memory hides the "
+                   "difference, or this is a debug build.",
       .id = table.id + "-gains",
   });
 }
 
-inline void fix_step_by_step(Lesson& lesson) {
-  const Table squares = race(lesson, "A square", "square", square, {plain_tiles, tuned});
-  const Table sectors =
-      race(lesson, "Sectors written in halves", "odd", odd, {plain_tiles, whole_sectors, tuned});
-  const Table order = race(lesson, "The order of the blocks", "long-strips", long_strips, steps);
-  const Table tall = race(lesson, "Few columns", "tall", few_cols, steps);
-  const Table wide = race(lesson, "Few rows", "wide", few_rows, {plain_tiles, tuned});
+inline void time_each_step(Lesson& lesson) {
+  const Table squares =
+      compare_steps(lesson, "A square matrix", "square", square, {plain_tiles, tuned});
+  const Table sectors = compare_steps(lesson, "Misaligned output rows", "odd", odd,
+                                      {plain_tiles, aligned_stores, tuned});
+  const Table order = compare_steps(lesson, "Block order", "long-strips", long_cols, steps);
+  const Table tall = compare_steps(lesson, "A tall matrix", "tall", few_cols, steps);
+  const Table wide = compare_steps(lesson, "A wide matrix", "wide", few_rows, {plain_tiles, tuned});
   const std::vector<Table> all = {squares, sectors, order, tall, wide};
   lesson.record(squares);
 
-  side_by_side(lesson, "The collapse", "before", all, plain_tiles);
-  judge_step(lesson, sectors, whole_sectors, plain_tiles, 1.1,
-             "Writing whole sectors gains over a tenth, though it loads more rows.");
-  judge_step(lesson, order, across, whole_sectors, 1.05,
-             "Where the strips are long, it pays to walk across them.");
-  judge_step(lesson, tall, tuned, across, 2,
-             "With few columns, a tile shaped to fit is over twice as fast.");
-  judge_step(lesson, wide, tuned, plain_tiles, 2, "So it is with few rows.");
-  side_by_side(lesson, "Mended", "after", all, tuned);
-  judge_tuned(lesson, all);
+  show_summary(lesson, "Before the optimizations", "before", all, plain_tiles);
+  claim_speedup(lesson, sectors, aligned_stores, plain_tiles, 1.1,
+                "Aligned stores are more than 10% faster, although each block loads more rows.");
+  claim_speedup(lesson, order, reordered_blocks, aligned_stores, 1.05,
+                "With many rows, it is faster to order the blocks from left to right.");
+  claim_speedup(lesson, tall, tuned, reordered_blocks, 2,
+                "On a tall matrix, the tall kernel is more than twice as fast as square tiles.");
+  claim_speedup(lesson, wide, tuned, plain_tiles, 2,
+                "On a wide matrix, the wide kernel is more than twice as fast as square tiles.");
+  show_summary(lesson, "After the optimizations", "after", all, tuned);
+  claim_tuned_speed(lesson, all);
 }

@@ -1,4 +1,4 @@
-// Step 1: lesson 08's tiles. Steps 1 to 3 are one kernel, with different arguments.
+// Step 1: 64 x 64 tiles, as in lesson 08. Steps 1 to 3 launch one kernel with different arguments.
 #pragma once
 
 #include "tiles.cuh"

@@ -1,45 +1,48 @@
-// Step 4: a tile that fits a matrix with few columns.
+// Step 4: a kernel for tall matrices, which have few columns.
 #pragma once
 
-#include "thin.cuh"
+#include "tall_and_wide.cuh"
 
 namespace any_shape {
 
-// Few columns: the block's input is one unbroken run. It writes a piece of each output row.
+// A tile has all the columns, so it is contiguous in the input. The block stores one segment of
+// each output row, shifted to a sector boundary as in step 2.
 template <unsigned Threads>
 __global__ void __launch_bounds__(Threads)
     transpose_tall(const float* in, float* out, std::size_t rows, Divisor cols, Divisor height) {
-  __shared__ float staged[staged_floats];
-  const Band band = band_at(blockIdx.x, height.value, sector, rows);
-  const float* run = in + band.start * cols.value;
-  const unsigned last = band.count * cols.value - 1;
+  __shared__ float tile[shared_floats];
+  const InputRows loaded = input_rows(blockIdx.x, height.value, sector_floats, rows);
+  const float* from = in + loaded.first * cols.value;
+  const unsigned last = loaded.count * cols.value - 1;
 
-  float held[turns];  // Past the end, loading the last element again is cheaper than a test.
-  for (unsigned turn = 0; turn < turns; ++turn) {
-    held[turn] = __ldg(run + min(turn * Threads + threadIdx.x, last));
+  // After the end of the tile, loading the last element again is faster than an `if`.
+  float values[floats_per_thread];
+  for (unsigned k = 0; k < floats_per_thread; ++k) {
+    values[k] = __ldg(from + min(k * Threads + threadIdx.x, last));
   }
-  for (unsigned turn = 0; turn < turns; ++turn) {
-    const auto [r, c] = cols.split(turn * Threads + threadIdx.x);
-    staged[r * padded(cols.value) + c] = held[turn];
+  for (unsigned k = 0; k < floats_per_thread; ++k) {
+    const auto [r, c] = cols.divide(k * Threads + threadIdx.x);
+    tile[r * padded(cols.value) + c] = values[k];
   }
   __syncthreads();
 
-  for (unsigned turn = 0; turn < turns; ++turn) {
-    const auto [c, i] = height.split(turn * Threads + threadIdx.x);
-    float* piece = out + c * rows + band.start;
-    const unsigned r = band.shifted(i, piece);
-    if (r < band.count && c < cols.value) piece[r] = staged[r * padded(cols.value) + c];
+  for (unsigned k = 0; k < floats_per_thread; ++k) {
+    const auto [c, i] = height.divide(k * Threads + threadIdx.x);
+    float* to = out + c * rows + loaded.first;
+    const unsigned r = loaded.extra + i - misalignment(to, sector_floats);
+    if (r < loaded.count && c < cols.value) to[r] = tile[r * padded(cols.value) + c];
   }
 }
 
 inline unsigned tall_height(std::size_t cols) {
-  return (thin_floats / cols - sector) / sector * sector;
+  return (block_floats / cols - sector_floats) / sector_floats * sector_floats;
 }
 
 inline void launch_tall(const Job& job) {
   const unsigned height = tall_height(job.cols);
-  transpose_tall<thin_threads><<<bands_in(job.rows, height, sector), thin_threads, 0, job.stream>>>(
-      job.in, job.out, job.rows, Divisor(job.cols), Divisor(height));
+  transpose_tall<block_threads>
+      <<<count_tile_rows(job.rows, height, sector_floats), block_threads, 0, job.stream>>>(
+          job.in, job.out, job.rows, Divisor(job.cols), Divisor(height));
 }
 
 }  // namespace any_shape

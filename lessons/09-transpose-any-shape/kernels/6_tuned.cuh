@@ -1,4 +1,4 @@
-// Step 6: one function that picks a kernel for any shape. To use it in your own code, copy this
+// Step 6: one function that chooses a kernel for any shape. To use it in your own code, copy this
 // folder. It needs C++17, and nothing else from the course.
 #pragma once
 
@@ -10,40 +10,42 @@ namespace any_shape {
 
 enum class Kernel : std::uint8_t { copy, tall, wide, half_tiles, tiles };
 
-// A thin kernel serves for as long as its pieces are a line long or more.
-constexpr std::size_t most_tall_cols = thin_floats / (line + sector);
-constexpr std::size_t most_wide_rows = thin_floats / line;
+// The tall and wide kernels are used only if their tile is at least 32 floats (one cache line) long
+// in the direction of the long side. The tall kernel also needs space for 8 extra rows.
+constexpr std::size_t max_tall_cols = block_floats / (line_floats + sector_floats);
+constexpr std::size_t max_wide_rows = block_floats / line_floats;
 
 inline Kernel kernel_for(std::size_t rows, std::size_t cols) {
   if (rows == 1 || cols == 1) return Kernel::copy;
-  if (cols <= most_tall_cols && cols <= rows) return Kernel::tall;
-  if (rows <= most_wide_rows) return Kernel::wide;
-  // A small matrix needs more blocks than whole tiles would give it.
+  if (cols <= max_tall_cols && cols <= rows) return Kernel::tall;
+  if (rows <= max_wide_rows) return Kernel::wide;
+  // For a small matrix, tiles of half the height give twice as many blocks to keep the SMs busy.
   return rows * cols < 1 << 24 ? Kernel::half_tiles : Kernel::tiles;
 }
 
-// One strip at a time is fastest, unless strips share lines and one strip's reads and writes pass a
-// fifth of the L2. Then a shared line would be gone before the next strip came for it.
-inline unsigned strips_together(const Job& job, std::size_t l2_bytes) {
-  const bool lines_shared = job.cols % line != 0 || floats_past(job.in, line) != 0;
-  const std::size_t strip_bytes = 2 * job.rows * tile_width * sizeof(float);
-  return lines_shared && strip_bytes > l2_bytes / 5 ? many_strips : 1;
+// Going down one column of tiles at a time is fastest, with one exception: neighboring columns
+// share cache lines, and one column reads and writes more than a fifth of the L2 cache's size. Then
+// a shared line is evicted before the next column needs it.
+inline unsigned choose_group_cols(const Job& job, std::size_t l2_bytes) {
+  const bool lines_shared = job.cols % line_floats != 0 || misalignment(job.in, line_floats) != 0;
+  const std::size_t column_bytes = 2 * job.rows * tile_width * sizeof(float);
+  return lines_shared && column_bytes > l2_bytes / 5 ? wide_group_cols : 1;
 }
 
 template <unsigned Height>
 void launch_best_tiles(const Job& job) {
-  int device = 0, l2_bytes = 0;  // If these calls fail, so does the launch.
+  int device = 0, l2_bytes = 0;  // If the next two calls fail, the launch fails too.
   cudaGetDevice(&device);
   cudaDeviceGetAttribute(&l2_bytes, cudaDevAttrL2CacheSize, device);
-  if (job.rows % sector == 0 && floats_past(job.out, sector) == 0) {
-    launch_tiles<Height, 0>(job, strips_together(job, l2_bytes));
+  if (job.rows % sector_floats == 0 && misalignment(job.out, sector_floats) == 0) {
+    launch_tiles<Height, 0>(job, choose_group_cols(job, l2_bytes));
   } else {
-    launch_tiles<Height, sector>(job, strips_together(job, l2_bytes));
+    launch_tiles<Height, sector_floats>(job, choose_group_cols(job, l2_bytes));
   }
 }
 
 // Queues out[col][row] = in[row][col] on `stream`, for row-major matrices in device memory that do
-// not overlap. It allocates nothing and waits for nothing, and returns what cudaGetLastError does.
+// not overlap. It does not allocate or synchronize. It returns the result of cudaGetLastError().
 inline cudaError_t transpose(const float* in, float* out, std::size_t rows, std::size_t cols,
                              cudaStream_t stream = nullptr) {
   if (rows == 0 || cols == 0) return cudaSuccess;

@@ -10,7 +10,7 @@ using namespace any_shape;
 using Bits = std::uint32_t;
 
 // The data is random bits, so NaNs and denormals must arrive unchanged too.
-std::string fault_of(void (*launch)(const Job&), Shape shape, std::size_t in_offset = 0,
+std::string error_of(void (*launch)(const Job&), Shape shape, std::size_t in_offset = 0,
                      std::size_t out_offset = 0) {
   const auto values = random_values<Bits>(in_offset + shape.count(), shape.rows);
   const DeviceArray<Bits> in(values);
@@ -25,18 +25,18 @@ std::string fault_of(void (*launch)(const Job&), Shape shape, std::size_t in_off
   });
 }
 
-template <unsigned Height, unsigned Reach, unsigned StripsTogether>
+template <unsigned Height, unsigned ExtraRows, unsigned GroupCols>
 void launch_with(const Job& job) {
-  launch_tiles<Height, Reach>(job, StripsTogether);
+  launch_tiles<Height, ExtraRows>(job, GroupCols);
 }
 
 void check_tuned(Shape shape) {
   for (const std::size_t offset : {0, 7}) {
-    CHECK(fault_of(launch_tuned, shape, offset, offset) == "");
+    CHECK(error_of(launch_tuned, shape, offset, offset) == "");
   }
 }
 
-TEST_CASE("the predicted sectors match a count, warp by warp") {
+TEST_CASE("the predicted sectors match a count over all warps") {
   for (const Shape shape : std::vector<Shape>{{64, 64}, {63, 65}, {3, 101}, {1001, 3}, {36, 20}}) {
     double sectors = 0;
     for (std::size_t col = 0; col < shape.cols; ++col) {
@@ -48,13 +48,14 @@ TEST_CASE("the predicted sectors match a count, warp by warp") {
       }
     }
     CAPTURE(shape.text());
-    CHECK(stores_per_sector(shape) == doctest::Approx(sectors / pieces_in(shape.count(), sector)));
+    CHECK(stores_per_sector(shape) ==
+          doctest::Approx(sectors / ceil_div(shape.count(), sector_floats)));
   }
-  CHECK(percent_filled({128, 64}) == 100);
-  CHECK(percent_filled({128, 16}) == 25);
+  CHECK(percent_used({128, 64}) == 100);
+  CHECK(percent_used({128, 16}) == 25);
 }
 
-TEST_CASE("the rule changes kernels where the page says") {
+TEST_CASE("tuned changes kernels at the documented limits") {
   CHECK(kernel_for(1, 999) == Kernel::copy);
   CHECK(kernel_for(999, 1) == Kernel::copy);
   CHECK(kernel_for(999, 102) == Kernel::tall);
@@ -65,41 +66,41 @@ TEST_CASE("the rule changes kernels where the page says") {
   CHECK(kernel_for(4096, 4096) == Kernel::tiles);
 }
 
-TEST_CASE("many strips go together only where they are long and share lines") {
+TEST_CASE("columns of tiles are grouped only if they are long and share cache lines") {
   alignas(128) const float aligned[2] = {};
   constexpr std::size_t l2_bytes = 5 * 512 * 1000;
-  CHECK(strips_together({aligned, nullptr, 1000, 65}, l2_bytes) == 1);
-  CHECK(strips_together({aligned, nullptr, 1001, 65}, l2_bytes) == many_strips);
-  CHECK(strips_together({aligned, nullptr, 1001, 96}, l2_bytes) == 1);
-  CHECK(strips_together({aligned + 1, nullptr, 1001, 96}, l2_bytes) == many_strips);
+  CHECK(choose_group_cols({aligned, nullptr, 1000, 65}, l2_bytes) == 1);
+  CHECK(choose_group_cols({aligned, nullptr, 1001, 65}, l2_bytes) == wide_group_cols);
+  CHECK(choose_group_cols({aligned, nullptr, 1001, 96}, l2_bytes) == 1);
+  CHECK(choose_group_cols({aligned + 1, nullptr, 1001, 96}, l2_bytes) == wide_group_cols);
 }
 
-TEST_CASE("the groups cover every strip, with none empty, within the limit of grid.y") {
-  for (const unsigned strips : {1, 127, 129, 65'535, 65'536, 9'000'001}) {
-    for (const unsigned together : {1U, 4U, many_strips}) {
-      const Order order(3, strips, together);
+TEST_CASE("the groups cover all columns of tiles, none is empty, and grid.y is within its limit") {
+  for (const unsigned tile_cols : {1, 127, 129, 65'535, 65'536, 9'000'001}) {
+    for (const unsigned max_group_cols : {1U, 4U, wide_group_cols}) {
+      const BlockOrder order(3, tile_cols, max_group_cols);
       CHECK(order.grid.y <= 65'535);
-      CHECK(order.grid.x * order.grid.y >= 3 * strips);
-      CHECK(order.grid.x * (order.grid.y - 1) < 3 * strips);
+      CHECK(order.grid.x * order.grid.y >= 3 * tile_cols);
+      CHECK(order.grid.x * (order.grid.y - 1) < 3 * tile_cols);
     }
   }
 }
 
-TEST_CASE("a thin block's tile fits it, and its divisions are exact") {
-  for (unsigned side = 2; side <= most_wide_rows; ++side) {
+TEST_CASE("tall and wide tiles fit in a block, and their divisions are exact") {
+  for (unsigned side = 2; side <= max_wide_rows; ++side) {
     CAPTURE(side);
-    CHECK(side * wide_width(side) <= thin_floats);
-    CHECK(wide_width(side) >= line);
-    CHECK(thin_floats + wide_width(side) <= staged_floats);
-    CHECK(pieces_in(thin_floats, side) * padded(side) <= staged_floats);
-    if (side > most_tall_cols) continue;
-    CHECK(side * (tall_height(side) + sector) <= thin_floats);
-    CHECK(tall_height(side) >= line);
+    CHECK(side * wide_width(side) <= block_floats);
+    CHECK(wide_width(side) >= line_floats);
+    CHECK(block_floats + wide_width(side) <= shared_floats);
+    CHECK(ceil_div(block_floats, side) * padded(side) <= shared_floats);
+    if (side > max_tall_cols) continue;
+    CHECK(side * (tall_height(side) + sector_floats) <= block_floats);
+    CHECK(tall_height(side) >= line_floats);
   }
-  for (unsigned by = 2; by <= thin_floats; ++by) {
+  for (unsigned by = 2; by <= block_floats; ++by) {
     const std::uint64_t inverse = Divisor(by).inverse;
     unsigned wrong = 0;
-    for (unsigned i = 0; i < thin_floats; ++i) wrong += (i * inverse) >> 32 != i / by ? 1 : 0;
+    for (unsigned i = 0; i < block_floats; ++i) wrong += (i * inverse) >> 32 != i / by ? 1 : 0;
     REQUIRE(wrong == 0);
   }
 }
@@ -110,39 +111,40 @@ TEST_CASE("an empty matrix needs no pointers, and launches nothing") {
   CHECK(transpose(nullptr, nullptr, 5, 0) == cudaSuccess);
 }
 
-TEST_CASE("every step and every tile is right either side of its edges") {
+TEST_CASE("every step and tile size is correct for shapes around a multiple of the tile size") {
   RUNS_KERNELS();
   std::vector<Step> all = steps;
-  all.insert(all.end(), {{"half tiles", launch_best_tiles<32>},
-                         {"whole tiles", launch_best_tiles<64>},
-                         {"half tiles, across", launch_with<32, sector, many_strips>},
-                         {"plain tiles, by fours", launch_with<64, 0, 4>}});
-  std::vector<Shape> shapes = {{9, 130 * 64 + 1}};  // Two groups of strips, the second short.
+  all.insert(all.end(),
+             {{"32x64 tiles", launch_best_tiles<32>},
+              {"64x64 tiles", launch_best_tiles<64>},
+              {"32x64 tiles, reordered", launch_with<32, sector_floats, wide_group_cols>},
+              {"plain tiles, groups of 4", launch_with<64, 0, 4>}});
+  std::vector<Shape> shapes = {{9, 130 * 64 + 1}};  // Two groups. The second is smaller.
   for (const std::size_t rows : {1, 25, 26, 32, 57, 58, 64, 65, 129}) {
     for (const std::size_t cols : {1, 33, 64, 65}) shapes.push_back({rows, cols});
   }
   for (const Step& step : all) {
     for (const Shape shape : shapes) {
       INFO(step.name);
-      CHECK(fault_of(step.launch, shape, 1, shape.rows % 8 == 0 ? 0 : 7) == "");
+      CHECK(error_of(step.launch, shape, 1, shape.rows % 8 == 0 ? 0 : 7) == "");
     }
   }
 }
 
-TEST_CASE("the thin kernels are right at every short side, either side of a whole block") {
+TEST_CASE("the tall and wide kernels are correct for every short side, around two full tiles") {
   RUNS_KERNELS();
-  for (std::size_t side = 2; side <= most_wide_rows; ++side) {
+  for (std::size_t side = 2; side <= max_wide_rows; ++side) {
     const std::size_t beyond = side % 3, offset = side % 8;
-    CHECK(fault_of(launch_wide, {side, 2 * wide_width(side) + beyond - 1}, 1, offset) == "");
-    if (side > most_tall_cols) continue;
-    CHECK(fault_of(launch_tall, {2 * tall_height(side) + beyond - 1, side}, 1, offset) == "");
+    CHECK(error_of(launch_wide, {side, 2 * wide_width(side) + beyond - 1}, 1, offset) == "");
+    if (side > max_tall_cols) continue;
+    CHECK(error_of(launch_tall, {2 * tall_height(side) + beyond - 1, side}, 1, offset) == "");
   }
 }
 
-TEST_CASE("tuned is right either side of the thin kernels' limits") {
+TEST_CASE("tuned is correct on both sides of the limits of the tall and wide kernels") {
   RUNS_KERNELS();
-  for (const std::size_t side : {std::size_t{1}, std::size_t{2}, most_tall_cols, most_tall_cols + 1,
-                                 most_wide_rows, most_wide_rows + 1}) {
+  for (const std::size_t side : {std::size_t{1}, std::size_t{2}, max_tall_cols, max_tall_cols + 1,
+                                 max_wide_rows, max_wide_rows + 1}) {
     for (const std::size_t other : {side, side + 1, std::size_t{304}}) {
       check_tuned({side, other});
       check_tuned({other, side});
@@ -150,20 +152,21 @@ TEST_CASE("tuned is right either side of the thin kernels' limits") {
   }
 }
 
-TEST_CASE("tuned is right on random shapes and pointers") {
+TEST_CASE("tuned is correct on random shapes and pointers") {
   RUNS_KERNELS();
   std::mt19937 random(9);
   for (int round = 0; round < 150; ++round) {
-    const std::size_t narrow = 1 + random() % (2U << random() % 9);
-    const std::size_t broad = 1 + random() % (60'000 / narrow + 200);
-    const Shape shape = round % 2 == 0 ? Shape{narrow, broad} : Shape{broad, narrow};
+    const std::size_t short_side = 1 + random() % (2U << random() % 9);
+    const std::size_t long_side = 1 + random() % (60'000 / short_side + 200);
+    const Shape shape =
+        round % 2 == 0 ? Shape{short_side, long_side} : Shape{long_side, short_side};
     const std::size_t in_offset = random() % 33, out_offset = random() % 33;
-    CHECK(fault_of(launch_tuned, shape, in_offset, out_offset) == "");
+    CHECK(error_of(launch_tuned, shape, in_offset, out_offset) == "");
   }
 }
 
-#ifdef __CUDACC__  // The host has no graphs.
-// Capturing a stream fails if the code allocates, waits, or launches on the default stream.
+#ifdef __CUDACC__  // The CPU emulator has no CUDA graphs.
+// Capturing a stream fails if the code allocates, synchronizes, or launches on the default stream.
 void launch_through_a_graph(const Job& job) {
   const Stream stream;
   cudaGraph_t graph = nullptr;
@@ -178,15 +181,15 @@ void launch_through_a_graph(const Job& job) {
   CUDA_CHECK(cudaGraphDestroy(graph));
 }
 
-TEST_CASE("it keeps to its stream, and neither allocates nor waits") {
+TEST_CASE("tuned uses only the given stream, and does not allocate or synchronize") {
   NEEDS_GPU();
   for (const Shape shape : std::vector<Shape>{{1, 99}, {999, 5}, {5, 999}, {301, 203}}) {
-    CHECK(fault_of(launch_through_a_graph, shape) == "");
+    CHECK(error_of(launch_through_a_graph, shape) == "");
   }
 }
 #endif
 
-// Verified on the GPU, which is quicker at these sizes.
+// The results are verified on the GPU, which is faster at these sizes.
 void check_large(const std::vector<Shape>& shapes) {
   std::size_t most = 0;
   for (const Shape shape : shapes) most = std::max(most, shape.count());
@@ -202,9 +205,10 @@ void check_large(const std::vector<Shape>& shapes) {
   }
 }
 
-TEST_CASE("tuned is right either side of the limits for whole tiles and for the order (large)") {
+TEST_CASE("tuned is correct on both sides of the limits for tile size and block order (large)") {
   NEEDS_GPU();
-  const std::size_t longest = current_device().l2_bytes / 5 / 512;  // To go one strip at a time.
+  // Up to this number of rows, the blocks go down one column of tiles at a time.
+  const std::size_t longest = current_device().l2_bytes / 5 / 512;
   check_large({{4096, 4096},
                {4096, 4095},
                {4095, 4096},
@@ -216,6 +220,6 @@ TEST_CASE("tuned is right either side of the limits for whole tiles and for the 
                {longest + 1, 131}});
 }
 
-TEST_CASE("tuned is right beyond 2^31 elements (large)") {
+TEST_CASE("tuned is correct with more than 2^31 elements (large)") {
   check_large({{46'349, 46'351}, {716'000'003, 3}, {3, 716'000'003}, {145, 14'815'001}});
 }

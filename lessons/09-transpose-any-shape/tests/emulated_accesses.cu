@@ -5,7 +5,7 @@
 
 using namespace stopwatch;
 
-TEST_CASE("plain tiles store the predicted sectors, and shifted tiles store each one once") {
+TEST_CASE("plain tiles store the predicted sectors, and aligned stores store each sector once") {
   COUNTS_ACCESSES();
   for (const Shape shape : std::vector<Shape>{{64, 64}, {63, 65}, {3, 101}, {1001, 3}, {36, 20}}) {
     TRYING(shape.text());
@@ -14,8 +14,8 @@ TEST_CASE("plain tiles store the predicted sectors, and shifted tiles store each
       return emulator::count_accesses([&] { step(in.data(), out.data(), shape); })
           .global_stores.cost;
     };
-    const unsigned sectors = any_shape::pieces_in(shape.count(), any_shape::sector);
+    const unsigned sectors = any_shape::ceil_div(shape.count(), any_shape::sector_floats);
     CHECK(stored_by(plain_tiles) == doctest::Approx(stores_per_sector(shape) * sectors));
-    CHECK(stored_by(whole_sectors) < sectors + shape.cols);  // Two rows can share one sector.
+    CHECK(stored_by(aligned_stores) < sectors + shape.cols);  // Two rows can share one sector.
   }
 }

@@ -1,4 +1,4 @@
-// The lesson's steps, one idea each, and what their indices predict.
+// The lesson's optimization steps, and the predictions for the first step.
 #pragma once
 
 #include <cmath>
@@ -13,6 +13,7 @@ using stopwatch::Shape;
 struct Step {
   std::string name;
   void (*launch)(const any_shape::Job& job);
+  std::string id{};  // The row's id in result files. If it is empty, it is made from the name.
 
   void operator()(const float* in, float* out, Shape shape) const {
     launch({in, out, shape.rows, shape.cols});
@@ -24,36 +25,39 @@ inline void launch_tuned(const any_shape::Job& job) {
 }
 
 inline const Step plain_tiles = {"plain tiles", any_shape::launch_plain_tiles};
-inline const Step whole_sectors = {"whole sectors", any_shape::launch_whole_sectors};
-inline const Step across = {"across", any_shape::launch_across};
+inline const Step aligned_stores = {"aligned stores", any_shape::launch_aligned_stores,
+                                    "whole-sectors"};
+inline const Step reordered_blocks = {"reordered blocks", any_shape::launch_reordered_blocks,
+                                      "across"};
 inline const Step tuned = {"tuned", launch_tuned};
 
-// The lesson times, and its check tests, every step in this list. Add your own.
-inline const std::vector<Step> steps = {plain_tiles, whole_sectors, across, tuned};
+// The experiments time every step in this list, and check-09 tests it. You can add your own.
+inline const std::vector<Step> steps = {plain_tiles, aligned_stores, reordered_blocks, tuned};
 
 inline std::string kernel_name(Shape shape) {
-  const std::vector<std::string> names = {"a copy", "tall", "wide", "half tiles", "tiles"};
+  const std::vector<std::string> names = {"copy", "tall", "wide", "32x64 tiles", "64x64 tiles"};
   return names.at(static_cast<std::size_t>(any_shape::kernel_for(shape.rows, shape.cols)));
 }
 
-// The sectors that the stores of plain tiles touch, for each that the output has. A warp stores 32
-// floats of an output row, and the rows' starts repeat, within a sector, every eight rows.
+// How often plain tiles store to each sector of the output, on average. A warp stores 32 floats of
+// one output row. The misalignment repeats every 8 rows, so only the first 8 rows are examined.
 inline double stores_per_sector(Shape shape) {
-  using any_shape::sector, stopwatch::warp_lanes;
+  using any_shape::sector_floats, stopwatch::warp_lanes;
   const auto touched = [](std::size_t start, std::size_t length) {
-    return length == 0 ? 0 : (start % sector + length + sector - 1) / sector;
+    return length == 0 ? 0 : (start % sector_floats + length + sector_floats - 1) / sector_floats;
   };
   std::size_t sectors = 0;
-  for (std::size_t col = 0; col < std::min<std::size_t>(shape.cols, sector); ++col) {
-    const std::size_t start = col * shape.rows, alike = (shape.cols - col + sector - 1) / sector;
-    sectors += alike * (shape.rows / warp_lanes * touched(start, warp_lanes) +
-                        touched(start, shape.rows % warp_lanes));
+  for (std::size_t col = 0; col < std::min<std::size_t>(shape.cols, sector_floats); ++col) {
+    const std::size_t start = col * shape.rows;
+    const std::size_t similar_rows = (shape.cols - col + sector_floats - 1) / sector_floats;
+    sectors += similar_rows * (shape.rows / warp_lanes * touched(start, warp_lanes) +
+                               touched(start, shape.rows % warp_lanes));
   }
   return static_cast<double>(sectors) / static_cast<double>(touched(0, shape.count()));
 }
 
-// The share of the plain tiles' area that lies inside the matrix.
-inline double percent_filled(Shape shape) {
+// The percentage of the area of the plain tiles that is inside the matrix.
+inline double percent_used(Shape shape) {
   const auto covered = [](std::size_t length) {
     return 64 * std::ceil(static_cast<double>(length) / 64);
   };
