@@ -1,4 +1,4 @@
-// Lesson 07: a memory-bound kernel is finished when it is as fast as a copy of as many bytes.
+// Lesson 07: compare a memory-bound kernel with a copy that moves the same number of bytes.
 #include "kernels/2_consecutive.cuh"
 #include "kernels/3_interleaved.cuh"
 #include "kernels/5_vectorized.cuh"
@@ -17,6 +17,7 @@ int main() try {
   const DeviceBuffer<std::int8_t> in(chars);
   const DeviceBuffer<float> out(n);
 
+  // listing: measurements
   const auto report = [&](const char* name, const auto& launch) {
     out.poison();
     const Timing time = time_kernel([&] { launch(in.data(), out.data(), n); });
@@ -28,12 +29,13 @@ int main() try {
   report("16 interleaved", launch_interleaved<16>);
   report("4 vectorized", launch_vectorized);
 
-  // The baseline: a copy with the same traffic. It reads half of the bytes, and writes half.
+  // The baseline. A copy of bytes / 2 reads and writes the same total as the kernels.
   const DeviceBuffer<char> to(bytes / 2);
   const auto copy = [&] {
     CUDA_CHECK(cudaMemcpyAsync(to.data(), out.data(), to.bytes(), cudaMemcpyDeviceToDevice));
   };
   print_bandwidth("cudaMemcpy", bytes, time_kernel(copy));
+  // end of listing
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -1,4 +1,4 @@
-// What a misaligned pointer costs.
+// Measures how much bandwidth is lost when a pointer is not aligned.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -8,7 +8,8 @@
 using namespace stopwatch;
 
 inline void shift_the_pointers(Lesson& lesson, std::size_t n) {
-  Table table{.title = "A pointer one element off", .size = concat(n), .id = "shifted-pointers"};
+  Table table{
+      .title = "Pointers shifted by one element", .size = concat(n), .id = "shifted-pointers"};
   table.add("memcpy", measure_memcpy(work_of(n).bytes(), lesson.settings()));
   const auto add = [&](const std::string& shift, std::size_t in_offset, std::size_t out_offset) {
     const Workload workload(n, in_offset, out_offset);
@@ -21,12 +22,12 @@ inline void shift_the_pointers(Lesson& lesson, std::size_t n) {
   add("out + 1", 0, 1);
   lesson.show(table);
   lesson.claim({
-      .text = "With its head and tail handled apart, tuned loses under 10% to a shifted pointer.",
+      .text = "tuned loses less than 10% of its speed when a pointer is not aligned.",
       .held = table.speedup("tuned, in + 1", "tuned, aligned") > 0.9 &&
               table.speedup("tuned, out + 1", "tuned, aligned") > 0.9,
       .evidence = table.versus("tuned, in + 1", "tuned, aligned") + "; " +
                   table.versus("tuned, out + 1", "tuned, aligned"),
-      .otherwise = "The size is small, or narrow loads are too much for this card's load units.",
+      .otherwise = "The size is small, or this GPU cannot issue 1-byte loads fast enough.",
       .id = "tuned-takes-any-pointer",
   });
 }

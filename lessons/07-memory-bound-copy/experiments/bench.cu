@@ -1,10 +1,10 @@
-// Lesson 07's speed goals, as ratios within one run.
+// Tests lesson 07's speed goals. Each goal is a ratio of two times from the same run.
 #include "support/variants.cuh"
 #include "support/workload.cuh"
 
 using namespace stopwatch;
 
-// The goal is judged on the slowest pair of offsets.
+// The goal applies to the slowest pair of offsets.
 void shift_the_pointers(Lesson& lesson, std::size_t n) {
   Table table{
       .title = "An odd length, and shifted pointers", .size = concat(n), .id = "shifted-pointers"};
@@ -27,12 +27,12 @@ void shift_the_pointers(Lesson& lesson, std::size_t n) {
   }
   lesson.show(table);
   Claim goal = table.goal(slowest, 95, "memcpy");
-  goal.id = "shifted-against-memcpy";  // Which row is slowest varies.
+  goal.id = "shifted-against-memcpy";  // A fixed id, because the slowest row varies.
   lesson.claim(goal);
 }
 
 void bench(Lesson& lesson) {
-  if (!lesson.gpu_for("char to float: tuned against memcpy and cub")) return;
+  if (!lesson.gpu_for("the comparison of tuned with memcpy and cub")) return;
   const std::size_t n = lesson.options().size.value_or(std::size_t{1} << 28);
   Table table{.title = "Char to float", .size = concat(n), .id = "goal"};
   table.add("memcpy", measure_memcpy(work_of(n).bytes(), lesson.settings()));
@@ -47,7 +47,7 @@ void bench(Lesson& lesson) {
 
 int main(int argc, char** argv) {
   return run({.name = "bench-07",
-              .question = "Does it reach its speed goals?",
+              .question = "Does the char-to-float kernel reach its speed goals?",
               .size = "elements to convert",
               .repeats = true},
              argc, argv, bench);

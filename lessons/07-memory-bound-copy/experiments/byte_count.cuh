@@ -1,4 +1,4 @@
-// A count of bytes overflows an int.
+// Shows that a byte count can overflow an int.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -6,7 +6,7 @@
 
 using namespace stopwatch;
 
-// Converts the same array again and again, until more bytes have moved than an int can count.
+// Converts the same array repeatedly, until the total number of bytes does not fit in an int.
 inline void count_in_64_bits(Lesson& lesson) {
   constexpr std::size_t n = 1 << 24, passes = 26;
   const std::vector<std::int8_t> in = random_values<std::int8_t>(n, Chars{}.seed);
@@ -19,18 +19,19 @@ inline void count_in_64_bits(Lesson& lesson) {
   });
 
   const std::uint64_t bytes = work_of(passes * n).bytes();
-  const double right_gbps = static_cast<double>(bytes) / us / 1e3;
+  const double correct_gbps = static_cast<double>(bytes) / us / 1e3;
   const double wrong_gbps = static_cast<int>(bytes) / us / 1e3;
   const auto is_near_one_pass = [&](double gbps) {
     return gbps > once.gbps() / 2 && gbps < 2 * once.gbps();
   };
   lesson.claim({
-      .text = "Beyond 2 GiB of traffic, only a 64-bit count of bytes gives the right bandwidth.",
-      .held = is_near_one_pass(right_gbps) && !is_near_one_pass(wrong_gbps),
-      .evidence = concat("one pass on the CPU runs at ", three_digits(once.gbps()), " GB/s; ",
-                         passes, " passes give ", three_digits(right_gbps),
-                         " counted in 64 bits, and ", three_digits(wrong_gbps), " in an int"),
-      .otherwise = "Something else was using the CPU.",
+      .text = "Above 2 GiB, the effective bandwidth is correct only with a 64-bit byte count.",
+      .held = is_near_one_pass(correct_gbps) && !is_near_one_pass(wrong_gbps),
+      .evidence =
+          concat("one pass on the CPU runs at ", three_digits(once.gbps()), " GB/s; ", passes,
+                 " passes give ", three_digits(correct_gbps), " GB/s with a 64-bit count, and ",
+                 three_digits(wrong_gbps), " GB/s with an int"),
+      .otherwise = "Another program was using the CPU.",
       .id = "count-needs-64-bits",
   });
 }

@@ -1,4 +1,4 @@
-// From latency-bound to bandwidth-bound, by putting more loads in flight.
+// Shows how more loads in flight change a kernel from latency-bound to bandwidth-bound.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -7,23 +7,22 @@
 
 using namespace stopwatch;
 
-// Little's law: bytes in flight = the rate of reading x the time of one trip to memory.
+// Little's law: bytes in flight = bytes read per second x latency.
 inline void vary_bytes_in_flight(Lesson& lesson, std::size_t n) {
   const Workload workload(n);
-  Table table{.title = "Threads a multiprocessor x loads a thread",
-              .size = concat(n),
-              .id = "bytes-in-flight"};
-  const auto add = [&](int threads_each, int loads, auto* kernel) {
-    const int threads = threads_each * lesson.device().multiprocessors;
+  Table table{
+      .title = "Threads per SM x loads per thread", .size = concat(n), .id = "bytes-in-flight"};
+  const auto add = [&](int threads_per_sm, int loads, auto* kernel) {
+    const int threads = threads_per_sm * lesson.device().multiprocessors;
     const auto launch = [&](const std::int8_t* in, float* out, std::size_t count) {
       kernel<<<blocks_for(threads, block_threads), block_threads>>>(in, out, count);
     };
-    Row& row =
-        table.add(concat(threads_each, " x ", loads), workload.measure(launch, lesson.settings()));
+    Row& row = table.add(concat(threads_per_sm, " x ", loads),
+                         workload.measure(launch, lesson.settings()));
     const double in_flight = std::min(1.0 * threads * loads, static_cast<double>(n));
-    const double trips = static_cast<double>(n) / in_flight;
+    const double rounds = static_cast<double>(n) / in_flight;
     row.with("in flight, KiB", std::round(in_flight / 1024))
-        .with("trip, ns", std::round(1e3 * row.time.median_us / trips));
+        .with("latency, ns", std::round(1e3 * row.time.median_us / rounds));
   };
   add(256, 1, convert_loads_first<1>);
   add(512, 1, convert_loads_first<1>);
@@ -34,17 +33,17 @@ inline void vary_bytes_in_flight(Lesson& lesson, std::size_t n) {
   add(1024, 16, convert_loads_first<16>);
   lesson.show(table);
   lesson.claim({
-      .text = "With few bytes in flight, twice as many go nearly twice as fast: latency rules.",
+      .text = "With few bytes in flight, doubling them nearly doubles the speed (latency-bound).",
       .held = table.speedup("512 x 1", "256 x 1") > 1.6,
       .evidence = table.versus("512 x 1", "256 x 1"),
-      .otherwise = "The size is too small, or these few already fill this card's memory.",
+      .otherwise = "The size is too small, or so few loads already use this GPU's full bandwidth.",
       .id = "latency-bound",
   });
   lesson.claim({
-      .text = "With many, twice as many gain little: bandwidth rules.",
+      .text = "With many bytes in flight, doubling them gains little (bandwidth-bound).",
       .held = table.speedup("1024 x 16", "1024 x 8") < 1.2,
       .evidence = table.versus("1024 x 16", "1024 x 8"),
-      .otherwise = "This card's memory needs still more in flight.",
+      .otherwise = "This GPU needs even more bytes in flight to reach its full bandwidth.",
       .id = "bandwidth-bound",
   });
 }

@@ -1,4 +1,4 @@
-// The first kernel against a CPU loop, and three ways to count its bytes.
+// Compares the naive kernel with a CPU loop, and counts its bytes in three ways.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -23,7 +23,7 @@ inline void first_attempt(Lesson& lesson, std::size_t n) {
   Table table{.title = "A first attempt", .size = concat(n), .id = "first-attempt"};
   if (lesson.has_gpu()) require_device_memory(work_of(n).bytes());
   table.add("cpu loop", measure_cpu_loop(lesson, n));
-  if (lesson.gpu_for("the first kernel")) {
+  if (lesson.gpu_for("the time of the naive kernel")) {
     table
         .add(concat("<<<", blocks_for(n, 1024), ", 1024>>>"),
              Workload(n).measure(launch_naive<1024>, lesson.settings()))
@@ -32,11 +32,13 @@ inline void first_attempt(Lesson& lesson, std::size_t n) {
   lesson.show(table);
 
   const Row& last = table.rows.back();
-  Table counts{.title = concat("The time of '", last.name, "', under three counts of its bytes"),
+  Table counts{.title = concat("Three ways to count the bytes of '", last.name, "'"),
                .size = concat(n),
                .id = "three-counts"};
-  counts.add("1 an element: reads only", last.time, {.bytes_read = n});
-  counts.add("4 an element: writes only", last.time, {.bytes_written = 4 * n});
-  counts.add("5 an element: both", last.time, work_of(n));
+  counts.add("1 per element: reads only", last.time, {.bytes_read = n}).id =
+      "1-an-element-reads-only";
+  counts.add("4 per element: writes only", last.time, {.bytes_written = 4 * n}).id =
+      "4-an-element-writes-only";
+  counts.add("5 per element: both", last.time, work_of(n)).id = "5-an-element-both";
   lesson.show(counts);
 }

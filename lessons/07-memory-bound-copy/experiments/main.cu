@@ -1,5 +1,5 @@
-// Lesson 07: why is my char-to-float kernel slow, and when am I done?
-// It does no arithmetic to speak of, so it is done when it moves its bytes as fast as a copy.
+// Lesson 07: why is my char-to-float kernel slow?
+// The kernel is memory-bound, so its baseline is a copy that moves the same number of bytes.
 #include <bit>
 
 #include "alignment.cuh"
@@ -15,20 +15,19 @@ void run_experiments(Lesson& lesson) {
   first_attempt(lesson, first_size);
   count_in_64_bits(lesson);
   predict_sectors(lesson);
-  if (!lesson.gpu_for("each step beside memcpy and cub; bytes in flight; shifted pointers")) return;
+  if (!lesson.gpu_for("the optimization steps, bytes in flight and shifted pointers")) return;
 
   const std::size_t n = asked.value_or(std::bit_floor(large_working_set_bytes() / 5));
-  Table ladder = climb_the_ladder(lesson, first_size, "One idea a step", "steps-small");
-  if (!asked)
-    ladder = climb_the_ladder(lesson, n, "The same steps, far above the L2's size", "steps-large");
-  judge_the_ladder(lesson, ladder);
+  Table steps = measure_steps(lesson, first_size, "Optimization steps", "steps-small");
+  if (!asked) steps = measure_steps(lesson, n, "The same steps on a large input", "steps-large");
+  claim_about_steps(lesson, steps);
   vary_bytes_in_flight(lesson, n);
   shift_the_pointers(lesson, n);
 }
 
 int main(int argc, char** argv) {
   return run({.name = "07-memory-bound-copy",
-              .question = "Why is my char-to-float kernel slow, and when am I done?",
+              .question = "Why is my char-to-float kernel slow?",
               .size = "elements to convert",
               .repeats = true,
               .cache = true},

@@ -3,7 +3,7 @@
 
 #include "1_naive.cuh"
 
-// "More work per thread", taken literally. Neighboring threads are now Count elements apart.
+// Each thread converts Count consecutive elements, so neighboring threads are Count elements apart.
 template <std::size_t Count>
 __global__ void convert_consecutive(const std::int8_t* in, float* out, std::size_t n) {
   const std::size_t block_start = blockIdx.x * block_threads * Count;

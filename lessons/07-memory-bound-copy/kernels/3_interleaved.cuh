@@ -3,7 +3,7 @@
 
 #include "1_naive.cuh"
 
-// The same work per thread, but neighboring threads access neighboring elements: it is coalesced.
+// Count elements per thread. Neighboring threads access neighboring elements, which is coalesced.
 template <std::size_t Count>
 __global__ void convert_interleaved(const std::int8_t* in, float* out, std::size_t n) {
   const std::size_t block_start = blockIdx.x * block_threads * Count;

@@ -3,7 +3,7 @@
 
 #include "5_vectorized.cuh"
 
-// The vectorized kernel, with each access marked as used only once. The L2 drops those first.
+// The vectorized kernel, with a hint that the data is used only once. Caches evict such data first.
 __global__ void convert_streaming(const std::int8_t* in, float* out, std::size_t n) {
   const std::size_t i = 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);
   if (i + 4 <= n) {

@@ -4,21 +4,22 @@
 #include "5_vectorized.cuh"
 
 struct Bursts {
-  std::size_t bytes;  // Of input in each. It is a power of two.
-  std::size_t lead;   // How far ahead of its first thread a burst starts.
+  std::size_t bytes;  // The size of one burst, and of one segment of the input. A power of two.
+  std::size_t lead;   // The bytes from the start of a segment to the start of its burst.
 };
 
-// The threads at the start of each stretch of input ask the L2 for a whole stretch, 64 bytes each.
-// So memory does its reading in bursts, and only writes in between.
+// The first threads of each segment prefetch one segment's worth of input, 64 bytes per thread.
+// Device memory then reads in bursts, and only writes between the bursts.
 __device__ inline void prefetch(const std::int8_t* in, std::size_t n, std::size_t thread,
                                 Bursts bursts) {
-  const std::size_t into_stretch = 4 * thread & (bursts.bytes - 1);
-  const std::size_t into_burst = into_stretch / 4 * 64;
-  const std::size_t i = 4 * thread - into_stretch + bursts.lead + into_burst;
+  const std::size_t into_segment = 4 * thread & (bursts.bytes - 1);
+  const std::size_t into_burst = into_segment / 4 * 64;
+  const std::size_t i = 4 * thread - into_segment + bursts.lead + into_burst;
   if (into_burst < bursts.bytes && i < n) asm volatile("prefetch.global.L2 [%0];" ::"l"(in + i));
 }
 
-// A burst must stay in the L2 until it is used, and start beyond the threads that are running.
+// A burst must stay in the L2 cache until it is used. It must also start after the input that the
+// running threads are already loading.
 inline Bursts bursts_for(std::size_t n) {
   int device = 0, l2_bytes = 0, sms = 0, threads_per_sm = 0;
   CUDA_CHECK(cudaGetDevice(&device));
@@ -31,8 +32,8 @@ inline Bursts bursts_for(std::size_t n) {
   return {bytes, std::size_t{4} * sms * threads_per_sm};
 }
 
-// The first `head` elements bring `out` to a boundary; they and the last few go one at a time. If
-// `in` is then off its own boundary, its loads stay narrow.
+// `out + head` is aligned. The first `head` elements and the tail are converted one at a time.
+// If `in + head` is not aligned to 4 bytes, the kernel loads single bytes.
 template <bool InputAligned>
 __global__ void convert_tuned(const std::int8_t* in, float* out, std::size_t n, std::size_t head,
                               Bursts bursts) {
@@ -51,7 +52,7 @@ __global__ void convert_tuned(const std::int8_t* in, float* out, std::size_t n, 
 
 inline void launch_tuned(const std::int8_t* in, float* out, std::size_t n) {
   if (n == 0) return;
-  // 16 bytes would make the stores legal. 128 also keeps each warp's on whole cache lines.
+  // A float4 needs only 16-byte alignment. With 128, each warp also stores whole cache lines.
   const std::size_t bytes_to_boundary = (128 - reinterpret_cast<std::uintptr_t>(out) % 128) % 128;
   const std::size_t head = std::min(n, bytes_to_boundary / sizeof(float));
   const unsigned blocks = blocks_for(n, 4 * block_threads);

@@ -5,12 +5,12 @@
 
 using namespace stopwatch;
 
-// What is wrong with convert(in, out, n) on seeded random chars, or an empty string.
+// Runs convert(in, out, n) on seeded random chars. Returns the error, or an empty string.
 template <class Convert>
-std::string fault_of(const Convert& convert, std::size_t n, std::size_t in_offset = 0,
+std::string error_in(const Convert& convert, std::size_t n, std::size_t in_offset = 0,
                      std::size_t out_offset = 0) {
   auto chars = random_values<std::int8_t>(in_offset + n, n);
-  if (n > 0) chars.back() = -128;  // Even the shortest input shows a lost sign.
+  if (n > 0) chars.back() = -128;  // So that even the shortest input tests the sign.
   const DeviceArray<std::int8_t> in(chars);
   const testing::Trial<float> trial{
       .size = concat(
@@ -21,59 +21,60 @@ std::string fault_of(const Convert& convert, std::size_t n, std::size_t in_offse
   return trial.fault([&](float* out) { convert(in.data() + in_offset, out, n); });
 }
 
-// The check: 1 to 5, one either side of all that any variant's block covers, and a prime.
+// Returns the first error at these sizes: 1 to 5, around every number of elements that one block of
+// a variant converts, and a prime.
 template <class Convert>
-std::string first_fault(const Convert& convert) {
+std::string first_error(const Convert& convert) {
   std::vector<std::size_t> sizes = {1, 2, 3, 4, 5};
   for (std::size_t edge = 16; edge <= 32'768; edge *= 2) {
     sizes.insert(sizes.end(), {edge - 1, edge, edge + 1});
   }
   sizes.push_back(100'003);
-  return testing::first_fault(sizes, [&](std::size_t n) { return fault_of(convert, n); });
+  return testing::first_fault(sizes, [&](std::size_t n) { return error_in(convert, n); });
 }
 
-TEST_CASE("an element is five bytes, counted in 64 bits") {
+TEST_CASE("the byte count is five per element, and has 64 bits") {
   CHECK(work_of(10'240'000).bytes() == 51'200'000);
   CHECK(work_of(std::size_t{1} << 31).bytes() == 10'737'418'240);
 }
 
-TEST_CASE("every variant is right at awkward sizes") {
+TEST_CASE("every variant is correct at edge-case sizes") {
   RUNS_KERNELS();
   for (const Variant& variant : variants) {
     INFO(variant.name);
-    CHECK(first_fault(variant.launch) == "");
+    CHECK(first_error(variant.launch) == "");
   }
 }
 
-TEST_CASE("convert_loads_first is right however few its blocks") {
+TEST_CASE("convert_loads_first is correct with a grid of only three blocks") {
   RUNS_KERNELS();
   for (auto* kernel : {convert_loads_first<1>, convert_loads_first<2>, convert_loads_first<4>,
                        convert_loads_first<8>, convert_loads_first<16>}) {
     const auto launch = [&](const std::int8_t* in, float* out, std::size_t n) {
       kernel<<<3, block_threads>>>(in, out, n);
     };
-    CHECK(first_fault(launch) == "");
+    CHECK(first_error(launch) == "");
   }
 }
 
-TEST_CASE("tuned takes any pair of pointers, and an empty input") {
+TEST_CASE("tuned is correct with misaligned pointers and with an empty input") {
   RUNS_KERNELS();
   for (const std::size_t in_offset : {0, 1, 2, 3}) {
     for (const std::size_t out_offset : {0, 1, 2, 3, 4, 29, 31}) {
       for (const std::size_t n : {0, 1, 3, 30, 31, 32, 35, 2047, 2048, 2080, 10'007}) {
-        CHECK(fault_of(launch_tuned, n, in_offset, out_offset) == "");
+        CHECK(error_in(launch_tuned, n, in_offset, out_offset) == "");
       }
     }
   }
 }
 
-#ifdef __CUDACC__  // CUB is for the GPU alone.
-TEST_CASE("cub is right at awkward sizes") {
+#ifdef __CUDACC__  // CUB does not run on the CPU emulator.
+TEST_CASE("cub is correct at edge-case sizes") {
   NEEDS_GPU();
-  CHECK(first_fault(launch_cub) == "");
+  CHECK(first_error(launch_cub) == "");
 }
 
-TEST_CASE("every variant is right beyond 2^31 elements (large)") {
+TEST_CASE("every variant is correct with more than 2^31 elements (large)") {
   const std::size_t n = (std::size_t{1} << 31) + 12'345;
   NEEDS_GPU(work_of(n).bytes() + (64 << 20));
   const DeviceArray<std::int8_t> in(n);
@@ -90,22 +91,22 @@ TEST_CASE("every variant is right beyond 2^31 elements (large)") {
 }
 #endif
 
-TEST_CASE("the check rejects each wrong kernel, and says what to look at") {
+TEST_CASE("the check rejects each wrong kernel, and describes the error") {
   RUNS_KERNELS();
   using namespace wrong;
-  CHECK(first_fault(launch<writes_nothing>) ==
+  CHECK(first_error(launch<writes_nothing>) ==
         "at n = 1: element 0 is nan and should be -128: it was never written");
-  CHECK(first_fault(launch<leaves_the_last>) ==
+  CHECK(first_error(launch<skips_last_element>) ==
         "at n = 2: element 1 is nan and should be -128: it was never written");
-  CHECK(first_fault(launch<writes_past_the_end>) == "at n = 1: a write past the end, at element 1");
-  CHECK(first_fault(launch<yields_nan>) == "at n = 1: element 0 is nan and should be -128");
-  CHECK(first_fault(launch<loses_the_sign>) == "at n = 1: element 0 is 128 and should be -128");
+  CHECK(first_error(launch<writes_past_the_end>) == "at n = 1: a write past the end, at element 1");
+  CHECK(first_error(launch<yields_nan>) == "at n = 1: element 0 is nan and should be -128");
+  CHECK(first_error(launch<loses_the_sign>) == "at n = 1: element 0 is 128 and should be -128");
 }
 
-// Keep this last: nothing can use the GPU after it.
-TEST_CASE("the check rejects a misaligned wide access (no sanitizer)") {
+// Keep this test last. After a misaligned access, the process cannot use the GPU again.
+TEST_CASE("the check rejects a misaligned vectorized access (no sanitizer)") {
   RUNS_KERNELS_TO_A_FAULT("at n = 5, in the kernel.*misaligned address");
-  const std::string fault = first_fault(wrong::launch<wrong::is_misaligned>);
-  CHECK(fault.c_str() == doctest::Contains("at n = 5: "));
-  CHECK(fault.c_str() == doctest::Contains("misaligned address"));
+  const std::string error = first_error(wrong::launch<wrong::is_misaligned>);
+  CHECK(error.c_str() == doctest::Contains("at n = 5: "));
+  CHECK(error.c_str() == doctest::Contains("misaligned address"));
 }

@@ -1,10 +1,10 @@
-// Compares the predicted sectors with those that the kernels really touch.
+// Compares the predicted sectors with those that the kernels access on the CPU emulator.
 #include "../experiments/predicted_sectors.cuh"
 #include "../experiments/support/variants.cuh"
 #include "access_counter.hpp"
 #include "testing/testing.cuh"
 
-TEST_CASE("each kernel touches the sectors that the lesson predicts") {
+TEST_CASE("each kernel accesses the sectors that the lesson predicts") {
   COUNTS_ACCESSES();
   constexpr std::size_t n = 128 * block_threads;
   const DeviceArray<std::int8_t> in(n);

@@ -1,4 +1,4 @@
-// Kernels that are wrong on purpose, each in one way. check.cu shows that it rejects them all.
+// Each of these kernels has one deliberate bug. check.cu tests that the check finds every one.
 #pragma once
 
 #include <cmath>
@@ -13,7 +13,7 @@ __device__ inline std::size_t my_index() {
 
 __global__ void writes_nothing(const std::int8_t* /*in*/, float* /*out*/, std::size_t /*n*/) {}
 
-__global__ void leaves_the_last(const std::int8_t* in, float* out, std::size_t n) {
+__global__ void skips_last_element(const std::int8_t* in, float* out, std::size_t n) {
   const std::size_t i = my_index();
   if (i == 0 || i < n - 1) out[i] = in[i];
 }
@@ -23,19 +23,19 @@ __global__ void writes_past_the_end(const std::int8_t* in, float* out, std::size
   if (i <= n) out[i] = i < n ? in[i] : 0;
 }
 
-// A check that asks whether |found - expected| is too large would pass this one.
+// Comparisons with NaN are false, so the test |found - expected| > tolerance would miss this bug.
 __global__ void yields_nan(const std::int8_t* /*in*/, float* out, std::size_t n) {
   const std::size_t i = my_index();
   if (i < n) out[i] = NAN;
 }
 
-// It is right on the 0 to 127 that a lazy test would use.
+// Correct for 0 to 127, so a test without negative inputs would miss this bug.
 __global__ void loses_the_sign(const std::int8_t* in, float* out, std::size_t n) {
   const std::size_t i = my_index();
   if (i < n) out[i] = static_cast<std::uint8_t>(in[i]);
 }
 
-// Its fours start at element 1.
+// Its float4 stores start at element 1, which is not aligned to 16 bytes.
 __global__ void is_misaligned(const std::int8_t* in, float* out, std::size_t n) {
   if (my_index() == 0) out[0] = in[0];
   const std::size_t i = 1 + 4 * my_index();

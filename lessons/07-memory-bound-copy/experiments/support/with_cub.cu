@@ -1,4 +1,4 @@
-// The vendor's answer to the same job.
+// The same conversion with CUB, NVIDIA's library of parallel algorithms.
 #include <cstdint>
 
 #include "timer.cuh"
@@ -13,7 +13,7 @@ struct ToFloat {
 void launch_cub(const std::int8_t* in, float* out, std::size_t n) {
   CUDA_CHECK(cub::DeviceTransform::Transform(in, out, static_cast<std::int64_t>(n), ToFloat{}));
 }
-#else  // Before CUDA 12.9, the way to CUB's element-wise kernel is through Thrust.
+#else  // Before CUDA 12.9, CUB's element-wise kernel is called through Thrust.
 #include <thrust/execution_policy.h>
 #include <thrust/transform.h>
 

@@ -1,4 +1,4 @@
-// The conversion's data, its byte count and its right answer.
+// The conversion's data, its byte count and its expected result.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -9,12 +9,12 @@ struct Converted {
   __host__ __device__ float operator()(std::size_t i) const { return Chars{}(i); }
 };
 
-// One byte read and four written: five an element, counted in 64 bits.
+// Each element is one byte read and four bytes written. The counts have 64 bits.
 inline stopwatch::Work work_of(std::size_t n) {
   return {.bytes_read = n * sizeof(std::int8_t), .bytes_written = n * sizeof(float)};
 }
 
-// `n` elements on the GPU. An offset moves a pointer so many elements off cudaMalloc's alignment.
+// `n` elements on the GPU. An offset shifts a pointer by that many elements, to misalign it.
 class Workload {
  public:
   explicit Workload(std::size_t n, std::size_t in_offset = 0, std::size_t out_offset = 0)
