@@ -1,4 +1,4 @@
-// Lesson 08: what uncoalesced stores and shared memory bank conflicts cost in a transpose.
+// Lesson 08: a fast transpose needs coalesced accesses and no shared memory bank conflicts.
 #include "kernels/0_copy.cuh"
 #include "kernels/1_naive.cuh"
 #include "kernels/2_coalesced.cuh"
@@ -8,7 +8,7 @@
 
 using namespace stopwatch;
 
-constexpr std::size_t rows = 4096, cols = 5120;  // Of the input.
+constexpr std::size_t rows = 4096, cols = 5120;  // The shape of the input.
 // Each element is read once and written once.
 constexpr std::size_t bytes = 2 * sizeof(float) * rows * cols;
 
@@ -23,6 +23,7 @@ int main() try {
   }
   const DeviceBuffer<float> in(matrix), out(rows * cols);
 
+  // listing: measurements
   const auto report = [&](const char* name, const auto& launch,
                           const std::vector<float>& expected) {
     out.poison();
@@ -35,6 +36,7 @@ int main() try {
   report("coalesced", launch_coalesced, transposed);
   report("padded", launch_padded, transposed);
   report("tuned", launch_tuned, transposed);
+  // end of listing
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -1,4 +1,4 @@
-// Lesson 08's speed goals, as ratios within one run.
+// Tests lesson 08's speed goals. Each goal is a ratio of two times from the same run.
 #include "stopwatch/cublas.cuh"
 #include "stopwatch/transposing.cuh"
 #include "support/variants.cuh"
@@ -7,7 +7,7 @@ using namespace stopwatch;
 using namespace stopwatch::transposing;
 
 void bench(Lesson& lesson) {
-  if (!lesson.gpu_for("transpose: tuned against memcpy and cublas")) return;
+  if (!lesson.gpu_for("the comparison of tuned with memcpy and cublas")) return;
   const Shape shape = lesson.options().shape.value_or(Shape{.rows = 8192, .cols = 8192});
   Table table{.title = "Transpose", .size = shape.text(), .id = "goal"};
   table.add("memcpy", measure_memcpy(work_of(shape).bytes(), lesson.settings()));
@@ -21,7 +21,7 @@ void bench(Lesson& lesson) {
 
 int main(int argc, char** argv) {
   return run({.name = "bench-08",
-              .question = "Does it reach its speed goals?",
+              .question = "Does the transpose reach its speed goals?",
               .size = "the matrix",
               .size_is_shape = true,
               .repeats = true},

@@ -1,4 +1,4 @@
-// The predicted cost and the measured bandwidth of each step of kernels/.
+// The predicted cost and the measured bandwidth of each kernel in kernels/.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -24,7 +24,8 @@ inline Table predict_only(Shape shape) {
 }
 
 inline Table predict_and_measure(const Lesson& lesson, Shape shape) {
-  Table table{.title = "Predicted costs and measured rates", .size = shape.text(), .id = "steps"};
+  Table table{
+      .title = "Predicted costs and measured bandwidth", .size = shape.text(), .id = "steps"};
   table.add("memcpy", measure_memcpy(work_of(shape).bytes(), lesson.settings()));
   const Workload workload(shape);
   for (const Variant& variant : variants) {
@@ -36,63 +37,65 @@ inline Table predict_and_measure(const Lesson& lesson, Shape shape) {
   return table;
 }
 
-inline void judge_predictions(Lesson& lesson, Shape shape) {
+inline void claim_about_predictions(Lesson& lesson, Shape shape) {
   const Prediction naive = predict(variant_named("naive"), shape);
   const Prediction coalesced = predict(variant_named("coalesced"), shape);
   const Prediction padded = predict(variant_named("padded"), shape);
   lesson.claim({
-      .text = "By the indices, a shared tile saves sectors, and padding ends its conflicts.",
+      .text = "The indices predict that shared memory saves sectors and padding removes conflicts.",
       .held = coalesced.store_sectors < naive.store_sectors &&
               padded.conflict_degree < coalesced.conflict_degree && padded.conflict_degree == 1,
       .evidence =
-          concat("sectors a store fall from ", fixed(naive.store_sectors, 1), " to ",
+          concat("sectors per store fall from ", fixed(naive.store_sectors, 1), " to ",
                  fixed(coalesced.store_sectors, 1), ", and the conflict degree from ",
                  fixed(coalesced.conflict_degree, 1), " to ", fixed(padded.conflict_degree, 1)),
-      .otherwise = "The matrix is too thin to fill a warp, or the padding is an even number.",
+      .otherwise =
+          "The matrix has too few rows or columns for a warp, or the padding is an even number.",
       .id = "indices-predict-gains",
   });
 }
 
-inline void judge_rates(Lesson& lesson, const Table& table) {
-  const std::string small_or_thin = "The matrix is small, or so thin that most of a tile is idle.";
+inline void claim_about_bandwidth(Lesson& lesson, const Table& table) {
+  const std::string small_or_narrow =
+      "The matrix is small, or so narrow that most of each tile is empty.";
   lesson.claim({
-      .text = "Writing down a column costs more than half of a copy's speed.",
+      .text = "With uncoalesced stores, a transpose has less than half of a copy's speed.",
       .held = table.speedup("copy", "naive") > 2,
       .evidence = table.versus("naive", "copy"),
-      .otherwise = small_or_thin,
+      .otherwise = small_or_narrow,
       .id = "naive-is-slow",
   });
   lesson.claim({
-      .text = "A detour through shared memory is faster than the direct way.",
+      .text = "Coalescing the stores through shared memory makes the transpose faster.",
       .held = table.speedup("coalesced", "naive") > 1.2,
       .evidence = table.versus("coalesced", "naive"),
-      .otherwise = small_or_thin + " Or this is a debug build.",
+      .otherwise = small_or_narrow + " Or this is a debug build.",
       .id = "shared-memory-gains",
   });
   lesson.claim({
-      .text = "Where memory is fast enough to show the conflicts, padding makes it faster again.",
+      .text = "On a GPU with fast memory, removing the bank conflicts makes the transpose faster.",
       .held = table.speedup("padded", "coalesced") > 1.05,
       .evidence = table.versus("padded", "coalesced"),
-      .otherwise = "Memory is the limit here, and hides the conflicts.",
+      .otherwise = "Global memory is the bottleneck here, so it hides the bank conflicts.",
       .id = "padding-gains",
   });
   lesson.claim({
-      .text = "A transpose can reach 90% of a plain copy.",
+      .text = "A transpose can reach 90% of the speed of a device-to-device copy.",
       .held = table.speedup("tuned", "memcpy") > 0.9,
       .evidence = table.versus("tuned", "memcpy") + "; " + table.versus("tuned", "cublas"),
-      .otherwise = small_or_thin + " Or its rows do not start on sectors.",
+      .otherwise = small_or_narrow + " Or its rows are not aligned to 32-byte sectors.",
       .id = "tuned-nears-copy",
   });
 }
 
 inline void compare_steps(Lesson& lesson, Shape shape) {
-  const bool measured = lesson.gpu_for("the rate of each kernel, beside memcpy and cublas");
+  const bool measured = lesson.gpu_for("the bandwidth of each kernel, of memcpy and of cublas");
   const Table table = measured ? predict_and_measure(lesson, shape) : predict_only(shape);
   lesson.show(table);
   lesson.say(
-      "load and store: the 32-byte sectors that one warp's request touches; 4 is the least for 32 "
-      "floats. conflict: the turns that a warp needs to read a column of the shared tile; 1 is "
-      "none.");
-  judge_predictions(lesson, shape);
-  if (measured) judge_rates(lesson, table);
+      "The columns load and store show the 32-byte sectors per request of one warp. The minimum "
+      "for 32 floats is 4. The column conflict shows how many serialized accesses a warp needs to "
+      "read a column of the tile in shared memory. 1 means no bank conflict.");
+  claim_about_predictions(lesson, shape);
+  if (measured) claim_about_bandwidth(lesson, table);
 }

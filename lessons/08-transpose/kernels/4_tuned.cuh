@@ -5,12 +5,12 @@
 
 constexpr unsigned big_tile = 64;
 
-// The padded kernel with more bytes in flight: a larger tile, and all of a thread's loads issued
-// before it uses one. Blocks are numbered down the input's columns, which is along the output's
-// rows, so blocks that run together write next to one another.
+// The padded kernel with more bytes in flight: the tile is larger, and a thread starts all its
+// loads before it uses one. Blocks are numbered down the input's columns, which are the output's
+// rows. So blocks that run at the same time write to neighboring addresses.
 __global__ void transpose_tuned(const float* __restrict__ in, float* __restrict__ out,
                                 std::size_t rows, std::size_t cols) {
-  __shared__ float staged[big_tile][big_tile + 1];
+  __shared__ float shared_tile[big_tile][big_tile + 1];
   const auto tiles_down = static_cast<unsigned>((rows + big_tile - 1) / big_tile);
   const std::size_t row = std::size_t{blockIdx.x % tiles_down} * big_tile;
   const std::size_t col = std::size_t{blockIdx.x / tiles_down} * big_tile;
@@ -22,18 +22,20 @@ __global__ void transpose_tuned(const float* __restrict__ in, float* __restrict_
   const std::size_t from = (row + y) * cols + col + x;
   const std::size_t to = (col + y) * rows + row + x;
 
-  float held[big_tile / block_rows] = {};
+  float loaded[big_tile / block_rows] = {};
   for (unsigned k = 0; k < big_tile; k += block_rows) {
-    if (y + k < height && x < width) held[k / block_rows] = in[from + k * cols];
+    if (y + k < height && x < width) loaded[k / block_rows] = in[from + k * cols];
   }
-  for (unsigned k = 0; k < big_tile; k += block_rows) staged[y + k][x] = held[k / block_rows];
+  for (unsigned k = 0; k < big_tile; k += block_rows) {
+    shared_tile[y + k][x] = loaded[k / block_rows];
+  }
   __syncthreads();
   for (unsigned k = 0; k < big_tile; k += block_rows) {
-    if (x < height && y + k < width) out[to + k * rows] = staged[x][y + k];
+    if (x < height && y + k < width) out[to + k * rows] = shared_tile[x][y + k];
   }
 }
 
 inline void launch_tuned(const float* in, float* out, std::size_t rows, std::size_t cols) {
-  transpose_tuned<<<tiles_in(rows, cols, big_tile), dim3(big_tile, block_rows)>>>(in, out, rows,
-                                                                                  cols);
+  const dim3 block(big_tile, block_rows);
+  transpose_tuned<<<tile_count(rows, cols, big_tile), block>>>(in, out, rows, cols);
 }

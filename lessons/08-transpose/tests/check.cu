@@ -8,8 +8,8 @@ using namespace stopwatch::transposing;
 
 constexpr std::size_t beyond_grid_y = std::size_t{65'536} * big_tile + 1;
 
-// Either side of each tile; oblong and thin; and with more tiles than grid.y allows.
-std::vector<Shape> awkward_shapes() {
+// Sides near each tile size, non-square and narrow shapes, and more tiles than grid.y allows.
+std::vector<Shape> edge_case_shapes() {
   std::vector<Shape> shapes;
   const std::vector<std::size_t> sides = {1, 2, 31, 32, 33, 63, 64, 65, 131};
   for (const std::size_t rows : sides) {
@@ -22,10 +22,10 @@ std::vector<Shape> awkward_shapes() {
   return shapes;
 }
 
-// The check: the first thing wrong with launch(in, out, shape), or an empty string.
+// Runs launch(in, out, shape) on each shape. Returns the first error, or an empty string.
 template <class Launcher>
-std::string first_fault(const Launcher& launch, bool transposes = true) {
-  return testing::first_fault(awkward_shapes(), [&](Shape shape) {
+std::string first_error(const Launcher& launch, bool transposes = true) {
+  return testing::first_fault(edge_case_shapes(), [&](Shape shape) {
     const auto values = random_values<float>(shape.count(), shape.rows);
     const DeviceArray<float> in(values);
     const testing::Trial<float> trial{
@@ -41,7 +41,7 @@ Prediction prediction_for(const std::string& name, Shape shape) {
   return predict(variant_named(name), shape);
 }
 
-TEST_CASE("the predictions for a square match the count on paper") {
+TEST_CASE("the predictions for a square have the expected values") {
   const Shape square{8192, 8192};
   for (const char* name : {"copy", "naive", "coalesced", "padded", "tuned"}) {
     CAPTURE(name);
@@ -53,15 +53,15 @@ TEST_CASE("the predictions for a square match the count on paper") {
   CHECK(prediction_for("tuned", square).conflict_degree == 1);
 }
 
-TEST_CASE("the predictions follow the shape") {
-  // Seven rows in eight start inside a sector, and their 128 bytes then span five.
+TEST_CASE("the predictions depend on the shape") {
+  // Seven rows in eight start inside a sector, and 128 bytes then span five sectors.
   CHECK(prediction_for("padded", {8192, 8193}).load_sectors ==
         doctest::Approx(4.875).epsilon(0.005));
   CHECK(prediction_for("padded", {8192, 8193}).store_sectors == 4);
-  // One row is already its own transpose, so the naive kernel is a plain copy.
+  // Transposing a single row does not reorder it, so the naive kernel is a copy.
   CHECK(prediction_for("naive", {1, 4096}).store_sectors == 4);
   CHECK(prediction_for("coalesced", {2, 4096}).conflict_degree == 2);
-  // A last warp that is not full counts too: 32 floats in 4 sectors, and 8 in 1.
+  // A partly used warp counts too: 32 floats need 4 sectors, and the last 8 floats need 1.
   CHECK(prediction_for("copy", {1, 40}).load_sectors == 2.5);
 }
 
@@ -72,38 +72,38 @@ TEST_CASE("the lesson's expected output matches a CPU loop") {
   for (std::size_t i = 0; i < expected.size(); ++i) REQUIRE(Transposed{shape}(i) == expected[i]);
 }
 
-TEST_CASE("every variant is right on awkward shapes") {
+TEST_CASE("every variant is correct on edge-case shapes") {
   RUNS_KERNELS();
   for (const Variant& variant : variants) {
     INFO(variant.name);
-    CHECK(first_fault(variant, variant.transposes) == "");
+    CHECK(first_error(variant, variant.transposes) == "");
   }
 }
 
-TEST_CASE("the check rejects each wrong kernel, and says what to look at (no sanitizer)") {
+TEST_CASE("the check rejects each wrong kernel, and describes the error (no sanitizer)") {
   RUNS_KERNELS();
   using doctest::Contains;
-  CHECK(first_fault(Variant{.launch = wrong::launch_squares_only}).c_str() ==
+  CHECK(first_error(Variant{.launch = wrong::launch_squares_only}).c_str() ==
         Contains("at 1x2: row 1, column 0 is nan and should be"));
-  CHECK(first_fault(Variant{.launch = wrong::launch_whole_tiles_only}).c_str() ==
+  CHECK(first_error(Variant{.launch = wrong::launch_whole_tiles_only}).c_str() ==
         Contains("at 1x33: row 32, column 0 is nan and should be"));
-  CHECK(first_fault(Variant{.launch = wrong::launch_without_barrier}).c_str() ==
+  CHECK(first_error(Variant{.launch = wrong::launch_without_barrier}).c_str() ==
         Contains(" and should be "));
 
-  const std::string refused = first_fault(Variant{.launch = wrong::launch_down_grid_y});
+  const std::string refused = first_error(Variant{.launch = wrong::launch_down_grid_y});
   CHECK(refused.starts_with("at 4194305x1: "));
   CHECK(refused.ends_with("65535 blocks in y and z"));
 }
 
-#ifdef __CUDACC__  // cuBLAS is for the GPU alone.
+#ifdef __CUDACC__  // cuBLAS does not run on the CPU emulator.
 #include "stopwatch/cublas.cuh"
 
-TEST_CASE("cublas is right on awkward shapes") {
+TEST_CASE("cublas is correct on edge-case shapes") {
   NEEDS_GPU();
-  CHECK(first_fault(CublasTranspose()) == "");
+  CHECK(first_error(CublasTranspose()) == "");
 }
 
-TEST_CASE("every variant is right beyond 2^31 elements (large)") {
+TEST_CASE("every variant is correct with more than 2^31 elements (large)") {
   const std::size_t most = std::size_t{46'349} * 46'351;
   NEEDS_GPU(2 * most * sizeof(float) + (256 << 20));
   const CublasTranspose cublas;

@@ -1,4 +1,4 @@
-// Compares the predicted sectors and bank conflicts with the accesses that the kernels really make.
+// Compares the predicted sectors and bank conflicts with the counts from the CPU emulator.
 #include "../experiments/support/variants.cuh"
 #include "access_counter.hpp"
 #include "testing/testing.cuh"
@@ -7,7 +7,7 @@ using namespace stopwatch;
 
 TEST_CASE("each kernel has the sectors and bank conflicts that the lesson predicts") {
   COUNTS_ACCESSES();
-  // Whole tiles, rows that start inside a sector, and thin. `predict` looks at up to 64 rows.
+  // Whole tiles, rows that start inside a sector, and narrow shapes. `predict` uses up to 64 rows.
   for (const Shape shape : std::vector<Shape>{{64, 64}, {63, 57}, {33, 64}, {2, 64}, {40, 1}}) {
     const DeviceArray<float> in(shape.count()), out(shape.count());
     for (const Variant& variant : variants) {

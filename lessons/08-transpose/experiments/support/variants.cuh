@@ -1,4 +1,4 @@
-// Each kernel with its index pattern, and what that pattern should cost. This needs no GPU.
+// Lists the kernels, and predicts their sectors and bank conflicts. This needs no GPU.
 // tests/emulated_accesses.cu compares the predictions with the accesses that the kernels make.
 #pragma once
 
@@ -17,15 +17,15 @@ struct Variant {
   std::string name{};
   void (*launch)(const float* in, float* out, std::size_t rows, std::size_t cols);
   bool transposes = true;
-  unsigned pitch = 0;  // The floats in a row of its shared tile; 0 if it has none.
+  unsigned pitch = 0;  // Floats per row of its tile in shared memory, or 0 if it has none.
 
   void operator()(const float* in, float* out, Shape shape) const {
     launch(in, out, shape.rows, shape.cols);
   }
 };
 
-// The lesson times, and its check tests, every variant in this list. Add your own; if it has a
-// new index pattern, teach that to `predict` too.
+// The experiments time every variant in this list, and check-08 tests it. You can add your own.
+// If it has a new access pattern, add that pattern to `predict` too.
 inline const std::vector<Variant> variants = {
     {.name = "copy", .launch = launch_copy, .transposes = false},
     {.name = "naive", .launch = launch_naive},
@@ -46,8 +46,8 @@ struct Prediction {
   double conflict_degree = stopwatch::no_figure;
 };
 
-// The mean cost of a warp's request, over up to 64 lines of `length` elements. A warp takes 32
-// neighbors in one line, and index(line, i) says where in memory each of them lies.
+// The mean cost of a warp's request, over up to 64 lines of `length` elements. A warp accesses 32
+// neighboring elements of one line. index(line, i) returns the position of each in memory.
 template <class Index, class Cost>
 double mean_cost(std::size_t lines, std::size_t length, const Index& index, const Cost& cost) {
   double total = 0;
@@ -70,7 +70,7 @@ inline Prediction predict(const Variant& variant, Shape shape) {
   const auto sectors = [](const auto& lanes) {
     return stopwatch::sectors_touched(lanes, sizeof(float));
   };
-  // The kernels' index expressions, restated. The second argument differs along a warp.
+  // The same index expressions as in the kernels. The second argument varies within a warp.
   const auto along_input = [&](size_t row, size_t col) { return row * shape.cols + col; };
   const auto down_output = [&](size_t row, size_t col) { return col * shape.rows + row; };
   const auto along_output = [&](size_t col, size_t row) { return col * shape.rows + row; };
