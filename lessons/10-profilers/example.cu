@@ -1,4 +1,4 @@
-// Lesson 10: time each stage to find the slow one, and name the stages for a profiler.
+// Lesson 10: time each stage to find the bottleneck, and name the stages for a profiler.
 #include <nvtx3/nvToolsExt.h>
 #include <numeric>
 
@@ -18,8 +18,8 @@ void time_stage(const char* name, const Launch& launch) {
   std::printf("%-18s %8.1f us\n", name, time.median_us);
 }
 
-// Each pixel becomes the share of the pixels that are no brighter, out of 255.
-std::vector<Pixel> stretch_on_cpu(std::vector<Pixel> image) {
+// The expected result. Each pixel becomes 255 times the fraction of pixels that are not brighter.
+std::vector<Pixel> equalize_on_cpu(std::vector<Pixel> image) {
   std::vector<Count> counts(levels);
   for (const Pixel pixel : image) ++counts[pixel];
   std::partial_sum(counts.begin(), counts.end(), counts.begin());
@@ -29,9 +29,9 @@ std::vector<Pixel> stretch_on_cpu(std::vector<Pixel> image) {
 
 int main() try {
   if (!find_gpu("lessons/10-profilers/README.md")) return 0;
-  std::vector<Pixel> pixels(n);  // A dull image, which uses only 64 of the 256 levels.
+  std::vector<Pixel> pixels(n);  // A low-contrast image: it uses only 64 of the 256 levels.
   for (std::size_t i = 0; i < n; ++i) pixels[i] = static_cast<Pixel>(96 + (i * i / 7 + i) % 64);
-  const std::vector<Pixel> expected = stretch_on_cpu(pixels);
+  const std::vector<Pixel> expected = equalize_on_cpu(pixels);
   const DeviceBuffer<Pixel> image(pixels), table(levels), result(n);
   const DeviceBuffer<Count> counts(levels);
 

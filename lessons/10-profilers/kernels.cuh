@@ -1,14 +1,14 @@
-// Stretches a gray image's contrast: count the pixels at each level, build a table that spreads
-// the levels out, and apply it.
+// Histogram equalization, which increases the contrast of a gray image. It counts the pixels at
+// each gray level, builds a lookup table of new levels, and applies the table to every pixel.
 #pragma once
 
 #include "timer.cuh"
 
 using Pixel = std::uint8_t;
 using Count = unsigned long long;
-constexpr unsigned levels = 256;  // Also the threads in each block.
+constexpr unsigned levels = 256;  // Also the number of threads per block.
 
-// Every thread on the GPU queues for the same few counters.
+// One thread per pixel. All threads of the grid add to the same 256 counters in global memory.
 __global__ void count_globally(const Pixel* image, std::size_t n, Count* counts) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i < n) atomicAdd(&counts[image[i]], 1);
@@ -20,28 +20,28 @@ inline void launch_count_globally(const Pixel* image, std::size_t n, Count* coun
 
 constexpr std::size_t pixels_per_block = 64 * levels;
 
-// Each block counts in its own shared memory, and goes to the global counters once, at the end.
+// Each block of 256 threads counts in its shared memory, and then adds its totals to `counts`.
 __global__ void count_in_shared(const Pixel* image, std::size_t n, Count* counts) {
-  __shared__ unsigned own[levels];
-  own[threadIdx.x] = 0;
+  __shared__ unsigned block_counts[levels];
+  block_counts[threadIdx.x] = 0;
   __syncthreads();
   for (std::size_t k = threadIdx.x; k < pixels_per_block; k += levels) {
     const std::size_t i = blockIdx.x * pixels_per_block + k;
-    if (i < n) atomicAdd(&own[image[i]], 1);
+    if (i < n) atomicAdd(&block_counts[image[i]], 1);
   }
   __syncthreads();
-  if (own[threadIdx.x] != 0) atomicAdd(&counts[threadIdx.x], own[threadIdx.x]);
+  if (block_counts[threadIdx.x] != 0) atomicAdd(&counts[threadIdx.x], block_counts[threadIdx.x]);
 }
 
 inline void launch_count_in_shared(const Pixel* image, std::size_t n, Count* counts) {
   count_in_shared<<<stopwatch::blocks_for(n, pixels_per_block), levels>>>(image, n, counts);
 }
 
-// A level's new value is the share of the pixels that are no brighter, out of 255.
+// The new value of a level is 255 times the fraction of pixels at this level or below.
 __global__ void build_table(const Count* counts, std::size_t n, Pixel* table) {
-  Count no_brighter = 0;
-  for (unsigned level = 0; level <= threadIdx.x; ++level) no_brighter += counts[level];
-  table[threadIdx.x] = static_cast<Pixel>(255 * no_brighter / n);
+  Count at_or_below = 0;
+  for (unsigned level = 0; level <= threadIdx.x; ++level) at_or_below += counts[level];
+  table[threadIdx.x] = static_cast<Pixel>(255 * at_or_below / n);
 }
 
 inline void launch_build_table(const Count* counts, std::size_t n, Pixel* table) {

@@ -1,10 +1,10 @@
-// The library's accuracy, with CUPTI as the judge, and its cost.
+// Compares the times from `measure` with CUPTI's, and checks how long one measurement takes.
 #include "stopwatch.cuh"
 #include "support/tracer.hpp"
 
 using namespace stopwatch;
 
-// The library has a spinning kernel too. This one's name tells it apart in the trace.
+// The same as the library's `spin`, but with its own name, so that we can find it in the trace.
 __global__ void known_length(double us) { spin_for(us); }
 
 __global__ void copy_quads(const uint4* in, uint4* out, std::size_t n) {
@@ -55,49 +55,52 @@ void compare_with_cupti(Lesson& lesson, Table& table, const std::vector<Case>& c
     Row& row = table.rows[k];
     const double ours = row.time.median_us - row.floor_us;
     const double theirs = time_in(trace, Lane::cupti, cases[k].kernel).median_us;
-    row.with("less floor", ours).with("CUPTI", theirs).with("gap", ours - theirs);
+    row.with("net time", ours).with("CUPTI", theirs).with("difference", ours - theirs);
     const double share = std::abs(ours - theirs) / std::max(1.0, theirs / 100);
     agreeing += share <= 1 ? 1 : 0;
     worst = std::max(worst, share);
   }
   lesson.claim({
-      .text = "The helper's time less the floor is within 1 us or 1% of CUPTI's.",
+      .text = "The net time (time minus timer overhead) is within 1 us or 1% of CUPTI's.",
       .held = agreeing == cases.size(),
-      .evidence = concat("in ", agreeing, " cases of ", cases.size(), "; the worst gap is ",
-                         fixed(100 * worst, 0), "% of that"),
+      .evidence =
+          concat("in ", agreeing, " of ", cases.size(), " cases; the largest difference is ",
+                 fixed(100 * worst, 0), "% of that limit"),
       .otherwise = tracer.problem().empty()
-                       ? "The floor includes an empty kernel's own time, so it takes off too much."
+                       ? "The timer overhead includes an empty kernel, so too much is subtracted."
                        : "CUPTI is not tracing: " + tracer.problem() + ".",
       .id = "measure-agrees-with-cupti",
   });
 }
 
 void bench(Lesson& lesson) {
-  if (!lesson.gpu_for("the helper's times against CUPTI's, and the cost of a row")) return;
+  if (!lesson.gpu_for("the comparison with CUPTI, and the duration of a measurement")) return;
   const DeviceArray<uint4> in(large_working_set_bytes() / 2 / sizeof(uint4)), out(in.size());
   fill(words_of(in, in.size()), Random<unsigned>{});
   const std::vector<Case> cases = cases_for(in, out, lesson.settings());
 
-  Table table{.title = "The helper against CUPTI, in microseconds", .id = "against-cupti"};
+  Table table{.title = "Event times compared with CUPTI, in microseconds", .id = "against-cupti"};
   double slowest_us = 0;
   for (const Case& one : cases) {
     const double us =
         wall_us([&] { table.add(one.name, measure(one.launch, {}, one.settings, one.check)); });
-    if (one.check) table.rows.back().id = "copies";  // Their sizes follow the GPU.
+    if (one.check) table.rows.back().id = "copies";  // The sizes depend on the GPU.
     slowest_us = std::max(slowest_us, us);
   }
   compare_with_cupti(lesson, table, cases);
   lesson.show(table);
   lesson.claim({
-      .text = "A row costs about 0.1 s: none takes 0.15 s.",
+      .text = "Measuring one row takes about 0.1 s, and always less than 0.15 s.",
       .held = slowest_us < 0.15e6,
-      .evidence = "the dearest took " + time_text(slowest_us),
-      .otherwise = "--repeats asked for more samples, or allocation is slow here.",
+      .evidence = "the slowest took " + time_text(slowest_us),
+      .otherwise = "--repeats requested more samples, or memory allocation is slow here.",
       .id = "row-cost",
   });
 }
 
 int main(int argc, char** argv) {
-  return run({.name = "bench-10", .question = "Does the helper reach its goals?", .repeats = true},
+  return run({.name = "bench-10",
+              .question = "Are the library's measurements accurate and fast?",
+              .repeats = true},
              argc, argv, bench);
 }

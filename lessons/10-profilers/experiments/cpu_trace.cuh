@@ -1,4 +1,4 @@
-// The pipeline on the CPU, timed by its ranges.
+// The pipeline on the CPU, timed with host ranges.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -6,7 +6,8 @@
 
 using namespace stopwatch;
 
-// On the CPU a range holds the work itself. This also makes the answer that the GPU must give.
+// CPU code is synchronous, so a range contains the work itself. This function also computes the
+// expected result for the GPU.
 inline Trace trace_the_cpu(Lesson& lesson, OnHost& host) {
   const std::vector<Stage> stages = host.stages();
   Trace trace;
@@ -17,12 +18,13 @@ inline Trace trace_the_cpu(Lesson& lesson, OnHost& host) {
       stage.run();
     }
   }
-  Table table{.title = "The pipeline on the CPU, by its ranges",
+  Table table{.title = "The pipeline on the CPU, timed with ranges",
               .size = concat(host.image.size()),
               .id = "cpu-stages"};
   for (const Stage& stage : stages) table.add(stage.name, time_in(trace, Lane::host, stage.name));
   lesson.show(table);
-  lesson.say("A timeline draws each stage as its initial, at least once. W is the host's wait.");
+  lesson.say(
+      "A timeline shows each stage as its first letter, at least once. S is synchronization.");
   lesson.print("On the CPU, " + timeline(trace, names_of(stages)));
   return trace;
 }

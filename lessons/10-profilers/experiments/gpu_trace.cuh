@@ -1,4 +1,4 @@
-// Each stage on the GPU, timed by events, by CUPTI and by the host.
+// Each stage on the GPU, timed with events, with CUPTI and with a host range.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -8,7 +8,7 @@
 using namespace stopwatch;
 
 inline Trace trace_the_gpu(Lesson& lesson, Tracer& tracer, const std::vector<Stage>& stages) {
-  Trace warm_up, trace;  // The first traced frame pays for the tracer's buffers.
+  Trace warm_up, trace;  // The first traced frame also allocates the tracer's buffers.
   trace_frame(stages, warm_up);
   tracer.collect(warm_up);
   for (std::size_t k = 0; k < lesson.repeats(9); ++k) trace_frame(stages, trace);
@@ -18,17 +18,19 @@ inline Trace trace_the_gpu(Lesson& lesson, Tracer& tracer, const std::vector<Sta
 
 inline void show_stages(Lesson& lesson, const std::string& title, const std::string& id,
                         const std::vector<Stage>& stages, const Trace& trace) {
-  Table table{.title = title + ": the time by events, by CUPTI, and by the host's range", .id = id};
+  Table table{.title = title + ": each stage timed with events, CUPTI and a host range", .id = id};
   for (const Stage& stage : stages) {
     table.add(stage.name, time_in(trace, Lane::events, stage.name))
         .with("CUPTI, us", time_in(trace, Lane::cupti, stage.name).median_us)
-        .with("range, us", time_in(trace, Lane::host, stage.name).median_us);
+        .with("range, us", time_in(trace, Lane::host, stage.name).median_us)
+        .id = stage.id;
   }
   lesson.show(table);
   lesson.print(title + ", " + timeline(trace, names_of(stages)));
 }
 
-inline void judge(Lesson& lesson, const std::vector<Stage>& stages, const Trace& trace) {
+inline void test_trace_claims(Lesson& lesson, const std::vector<Stage>& stages,
+                              const Trace& trace) {
   const auto us = [&](Lane lane, const std::string& name) {
     return time_in(trace, lane, name).median_us;
   };
@@ -37,46 +39,45 @@ inline void judge(Lesson& lesson, const std::vector<Stage>& stages, const Trace&
   double frame_us = 0;
   for (const Stage& stage : stages) frame_us += us(Lane::events, stage.name);
   lesson.claim({
-      .text =
-          "The kernel that only reads the image takes twice as long as one that also writes it.",
+      .text = "count_globally moves fewer bytes than apply_table, but takes over twice as long.",
       .held = by_events > 2 * us(Lane::events, "apply_table"),
       .evidence =
-          concat(time_text(by_events), " against ", time_text(us(Lane::events, "apply_table")),
+          concat(time_text(by_events), " versus ", time_text(us(Lane::events, "apply_table")),
                  ", and ", fixed(100 * by_events / frame_us, 0), "% of the frame"),
-      .otherwise = "The image is so small that every kernel is near the floor.",
+      .otherwise = "The image is so small that every time is close to the timer overhead.",
       .id = "counting-dominates",
   });
   lesson.claim({
-      .text = "A range round a launch holds the launch, and not the kernel.",
+      .text = "A host range around a launch measures the launch overhead, not the kernel.",
       .held = us(Lane::host, before_fix.name) < by_events / 2,
       .evidence =
-          concat(time_text(us(Lane::host, before_fix.name)), " against ", time_text(by_events)),
-      .otherwise = "The image is small, or launches block, as they do under Nsight Compute.",
+          concat(time_text(us(Lane::host, before_fix.name)), " versus ", time_text(by_events)),
+      .otherwise = "The image is small, or launches are synchronous, as under Nsight Compute.",
       .id = "range-holds-launch",
   });
   if (std::isnan(by_cupti)) return;
   lesson.claim({
-      .text = "On a long kernel, CUPTI and events agree within 5%.",
+      .text = "For a long kernel, CUPTI and events agree within 5%.",
       .held = std::abs(by_events / by_cupti - 1) < 0.05,
       .evidence = concat("CUPTI ", time_text(by_cupti), ", events ", time_text(by_events)),
-      .otherwise = "The kernel is short, so the gaps round it count.",
+      .otherwise = "The kernel is short, so the idle time before and after it matters.",
       .id = "cupti-agrees",
   });
 }
 
-// Returns the two traces, one after the other.
+// Returns the trace before the fix, followed by the trace after the fix.
 inline Trace trace_both_versions(Lesson& lesson, const OnDevice& gpu) {
   Tracer tracer;
   Trace before = trace_the_gpu(lesson, tracer, gpu.stages(before_fix));
   const Trace after = trace_the_gpu(lesson, tracer, gpu.stages(after_fix));
   if (time_in(before, Lane::cupti, before_fix.name).samples == 0) {
     lesson.say(concat("CUPTI is not tracing: ",
-                      tracer.problem().empty() ? "it gave no records" : tracer.problem(),
-                      ". Going on with events."));
+                      tracer.problem().empty() ? "it returned no records" : tracer.problem(),
+                      ". Continuing with events only."));
   }
-  show_stages(lesson, "As planted", "stages-before", gpu.stages(before_fix), before);
-  show_stages(lesson, "Mended", "stages-after", gpu.stages(after_fix), after);
-  judge(lesson, gpu.stages(before_fix), before);
+  show_stages(lesson, "Before the fix", "stages-before", gpu.stages(before_fix), before);
+  show_stages(lesson, "After the fix", "stages-after", gpu.stages(after_fix), after);
+  test_trace_claims(lesson, gpu.stages(before_fix), before);
   before.insert(before.end(), after.begin(), after.end());
   return before;
 }

@@ -1,5 +1,5 @@
 // Lesson 10: does a profiler agree with my timer?
-// A timer says how long the frame took. A trace says where the time went.
+// A timer measures the total time of a pipeline. A trace shows the time of each stage.
 #include "cpu_trace.cuh"
 #include "gpu_trace.cuh"
 #include "whole_frames.cuh"
@@ -8,10 +8,10 @@ void run_experiments(Lesson& lesson) {
   const std::size_t n = lesson.options().size.value_or(3840 * 2160);
   require_host_memory(2 * n);
   OnHost host{std::vector<Pixel>(n)};
-  for (std::size_t i = 0; i < n; ++i) host.image[i] = DullImage{}(i);
+  for (std::size_t i = 0; i < n; ++i) host.image[i] = LowContrastImage{}(i);
   Trace whole = trace_the_cpu(lesson, host);
 
-  if (lesson.gpu_for("the pipeline on the GPU, by events and by CUPTI")) {
+  if (lesson.gpu_for("the pipeline on the GPU, timed with events and CUPTI")) {
     const OnDevice gpu(host.image);
     time_whole_frames(lesson, gpu, host);
     for (const Activity& one : trace_both_versions(lesson, gpu)) whole.push_back(one);
@@ -24,6 +24,6 @@ int main(int argc, char** argv) {
               .question = "Does a profiler agree with my timer?",
               .size = "pixels",
               .repeats = true,
-              .own_file = {"--trace", "write a trace that Perfetto opens"}},
+              .own_file = {"--trace", "write a trace file for the Perfetto viewer"}},
              argc, argv, run_experiments);
 }

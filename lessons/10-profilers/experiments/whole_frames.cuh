@@ -6,22 +6,22 @@
 
 using namespace stopwatch;
 
-// All that a timer can say. It comes first, because tracing has a cost of its own.
+// This runs before tracing starts, so that the times include no profiler overhead.
 inline void time_whole_frames(Lesson& lesson, const OnDevice& gpu, const OnHost& host) {
-  Table table{.title = "Whole frames on the GPU, untraced",
+  Table table{.title = "Whole frames, without tracing",
               .size = concat(host.image.size()),
               .id = "whole-frames"};
   for (const Counter& counter : std::vector<Counter>{before_fix, after_fix}) {
     const std::vector<Stage> stages = gpu.stages(counter);
-    table.add(counter.name,
-              measure([&] { run_all(stages); }, {}, lesson.settings(), gpu.gives(host.result)));
+    table.add(counter.name, measure([&] { run_all(stages); }, {}, lesson.settings(),
+                                    gpu.check_against(host.result)));
   }
   lesson.show(table);
   lesson.claim({
-      .text = "Mending the one kernel that the trace points to speeds up the whole frame.",
+      .text = "Fixing the slowest kernel in the trace speeds up the whole frame.",
       .held = table.speedup(after_fix.name, before_fix.name) > 1.2,
       .evidence = table.versus(after_fix.name, before_fix.name),
-      .otherwise = "The image is small, or the link is so slow that the copies hide the kernel.",
+      .otherwise = "The image is small, or PCIe is so slow that the copies take most of the time.",
       .id = "fix-speeds-up-frame",
   });
 }

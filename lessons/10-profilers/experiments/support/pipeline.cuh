@@ -6,7 +6,7 @@
 #include "trace.hpp"
 
 struct Counter {
-  std::string name;  // The kernel's own, which is what a profiler calls it.
+  std::string name;  // The kernel's name, as a profiler reports it.
   void (*launch)(const Pixel* image, std::size_t n, Count* counts);
 };
 inline const Counter before_fix = {"count_globally", launch_count_globally};
@@ -15,10 +15,11 @@ inline const Counter after_fix = {"count_in_shared", launch_count_in_shared};
 struct Stage {
   std::string name;
   stopwatch::Launch run;
+  std::string id{};  // The row's id in result files. If empty, it is made from the name.
 };
 
-// A dull image, whose pixels use only the middle 64 levels.
-struct DullImage {
+// An image whose pixels use only the middle 64 levels.
+struct LowContrastImage {
   __host__ __device__ Pixel operator()(std::size_t i) const {
     return 96 + stopwatch::Random<Pixel>{}(i) / 4;
   }
@@ -33,10 +34,10 @@ struct OnHost {
       for (const Pixel pixel : image) ++counts[pixel];
     };
     const auto build = [this] {
-      Count no_brighter = 0;
+      Count at_or_below = 0;
       for (unsigned level = 0; level < levels; ++level) {
-        no_brighter += counts[level];
-        table[level] = static_cast<Pixel>(255 * no_brighter / image.size());
+        at_or_below += counts[level];
+        table[level] = static_cast<Pixel>(255 * at_or_below / image.size());
       }
     };
     const auto apply = [this] {
@@ -55,29 +56,29 @@ class OnDevice {
   explicit OnDevice(const std::vector<Pixel>& pixels)
       : n_(pixels.size()), image_(n_), result_(n_), pinned_image_(pixels), pinned_result_(n_) {}
 
-  // Each only queues its work, and is named as the tracer will name that work.
+  // Each stage is asynchronous. Its name is the name that the tracer check_against to its work.
   [[nodiscard]] std::vector<Stage> stages(const Counter& counter) const {
     const auto copy = [this](Pixel* to, const Pixel* from) {
       CUDA_CHECK(cudaMemcpyAsync(to, from, n_, cudaMemcpyDefault));
     };
     Pixel *image = image_.data(), *table = table_.data(), *result = result_.data();
     Count* counts = counts_.data();
-    return {{"upload", [=, this] { copy(image, pinned_image_.data()); }},
+    return {{"H2D copy", [=, this] { copy(image, pinned_image_.data()); }, "upload"},
             {"memset", [=] { CUDA_CHECK(cudaMemsetAsync(counts, 0, levels * sizeof(Count))); }},
             {counter.name, [=, this] { counter.launch(image, n_, counts); }},
             {"build_table", [=, this] { launch_build_table(counts, n_, table); }},
             {"apply_table", [=, this] { launch_apply_table(image, n_, table, result); }},
-            {"download", [=, this] { copy(pinned_result_.data(), result); }}};
+            {"D2H copy", [=, this] { copy(pinned_result_.data(), result); }, "download"}};
   }
 
-  // Poisons what an earlier frame left on the GPU, and compares what comes back.
-  [[nodiscard]] stopwatch::Check gives(std::span<const Pixel> expected) const {
+  // Overwrites the data that an earlier frame left on the GPU, runs a frame and checks its result.
+  [[nodiscard]] stopwatch::Check check_against(std::span<const Pixel> expected) const {
     return [=, this](const stopwatch::Launch& frame) {
       for (const auto* stale : {&image_, &table_, &result_}) {
         CUDA_CHECK(cudaMemset(stale->data(), 0x7F, stale->bytes()));
       }
-      const auto right = [=](std::size_t i) { return expected[i]; };
-      return stopwatch::matches_on_host(pinned_result_.span(), right)([&] {
+      const auto expected_at = [=](std::size_t i) { return expected[i]; };
+      return stopwatch::matches_on_host(pinned_result_.span(), expected_at)([&] {
         frame();
         stopwatch::finish_launches();
       });
@@ -95,12 +96,12 @@ inline void run_all(const std::vector<Stage>& stages) {
   for (const Stage& stage : stages) stage.run();
 }
 
-// One frame on the GPU, with a range around each stage and an event after it.
+// Runs one frame on the GPU, with a range around each stage and an event after each stage.
 inline void trace_frame(const std::vector<Stage>& stages, Trace& trace) {
   using namespace stopwatch;
   const std::vector<Event> marks(stages.size() + 1);
   const Range frame(trace, "frame");
-  const double zero_us = now_us();  // The GPU is idle, so it reaches the first event at once.
+  const double zero_us = now_us();  // The GPU is idle, so it records the first event immediately.
   CUDA_CHECK(cudaEventRecord(marks[0]));
   for (std::size_t k = 0; k < stages.size(); ++k) {
     const Range range(trace, stages[k].name);
@@ -108,7 +109,7 @@ inline void trace_frame(const std::vector<Stage>& stages, Trace& trace) {
     CUDA_CHECK(cudaEventRecord(marks[k + 1]));
   }
   {
-    const Range range(trace, "wait");
+    const Range range(trace, "synchronize");
     finish_launches();
   }
   const auto at = [&](std::size_t k) { return zero_us + elapsed_us(marks[0], marks[k]); };
@@ -118,7 +119,7 @@ inline void trace_frame(const std::vector<Stage>& stages, Trace& trace) {
 }
 
 inline std::vector<std::string> names_of(const std::vector<Stage>& stages) {
-  std::vector<std::string> names = {"wait"};
+  std::vector<std::string> names = {"synchronize"};
   for (const Stage& stage : stages) names.insert(names.end() - 1, stage.name);
   return names;
 }

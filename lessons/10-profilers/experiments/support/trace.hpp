@@ -1,4 +1,5 @@
-// A trace is a list of named spans of time, each on a lane. This marks, draws and saves them.
+// A trace is a list of named time intervals. Each belongs to a lane, which is one row of the
+// timeline. This file records, draws and saves them.
 #pragma once
 
 #include <nvtx3/nvToolsExt.h>
@@ -21,8 +22,8 @@ struct Activity {
 };
 using Trace = std::vector<Activity>;
 
-// Names the host's time until the end of the scope: for any profiler that listens to NVTX, and in
-// our own trace. With no profiler the two NVTX calls do next to nothing.
+// A named range of host time that lasts until the end of the scope. It appears in our trace and in
+// any profiler that supports NVTX. Without a profiler, the two NVTX calls do almost nothing.
 class Range {
  public:
   Range(Trace& trace, const std::string& name) : trace_(trace), index_(trace.size()) {
@@ -49,7 +50,7 @@ inline stopwatch::Summary time_in(const Trace& trace, Lane lane, const std::stri
   return stopwatch::summarise(us);
 }
 
-// Draws the last time that each name ran, marked with its initial, on each lane that has it.
+// Draws the last interval of each name, as the name's first letter, in each lane that contains it.
 inline std::string timeline(const Trace& trace, const std::vector<std::string>& names) {
   Trace shown;
   for (const Lane lane : {Lane::host, Lane::events, Lane::cupti}) {
@@ -64,7 +65,7 @@ inline std::string timeline(const Trace& trace, const std::vector<std::string>& 
   double total_us = 0.001;
   for (const Activity& one : shown) total_us = std::max(total_us, one.span.end_us - zero_us);
 
-  // A short stage still gets a column, so the next may be drawn to start a little late.
+  // Even a very short stage gets one column, so the next stage may appear slightly late.
   std::vector<std::string> lanes(lane_names.size());
   std::vector<double> free_from_us(lanes.size());
   for (const auto& [lane, name, span] : shown) {
@@ -75,14 +76,14 @@ inline std::string timeline(const Trace& trace, const std::vector<std::string>& 
     lanes[k] = stopwatch::draw({start_us, span.end_us - zero_us},
                                static_cast<char>(std::toupper(name[0])), total_us, lanes[k]);
   }
-  std::string text = "the last frame: " + stopwatch::time_text(total_us) + " in all\n";
+  std::string text = "the last frame: " + stopwatch::time_text(total_us) + " in total\n";
   for (std::size_t k = 0; k < lanes.size(); ++k) {
     if (!lanes[k].empty()) text += "  " + lanes[k] + "  " + lane_names[k] + '\n';
   }
   return text;
 }
 
-// The Trace Event format, which Perfetto opens. A lane is a thread to it, and times are in us.
+// Writes the Trace Event format, which Perfetto opens. Each lane becomes a thread. Times are in us.
 inline std::string to_trace_json(const Trace& trace) {
   using stopwatch::concat, stopwatch::fixed, stopwatch::json_string;
   std::string events;
@@ -95,7 +96,7 @@ inline std::string to_trace_json(const Trace& trace) {
                   json_string(lane_names[lane]) + "}");
   }
   for (const auto& [lane, name, span] : trace) {
-    // Whole nanoseconds first: rounded apart, a start and a length could overlap the next span.
+    // Rounds the start and the end. A rounded duration could overlap the next interval.
     const double start_ns = std::round(1e3 * (span.start_us - trace.front().span.start_us));
     const double end_ns = std::round(1e3 * (span.end_us - trace.front().span.start_us));
     add(static_cast<std::size_t>(lane),

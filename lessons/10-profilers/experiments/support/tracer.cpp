@@ -9,11 +9,11 @@
 
 #include <mutex>
 
-#ifndef CUPTI_PATH  // CMake says where it found the library.
+#ifndef CUPTI_PATH  // CMake defines this as the path where it found the library.
 #define CUPTI_PATH "libcupti.so"
 #endif
 
-// CUPTI(name) is that function, looked up in the library that was opened.
+// CUPTI(name) looks up the function `name` in the library that was opened at run time.
 #define CUPTI(name) reinterpret_cast<decltype(&(name))>(dlsym(cupti, #name))
 
 namespace {
@@ -21,9 +21,9 @@ namespace {
 constexpr CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                         CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
 
-// CUPTI's callbacks carry no data of ours, and may come on a thread of its own.
+// These are global because CUPTI's callbacks have no user pointer. They may run on another thread.
 void* cupti = nullptr;
-std::uint64_t zero_ns = 0;  // One moment, on CUPTI's clock and on ours.
+std::uint64_t zero_ns = 0;  // zero_ns and zero_us are the same moment on CUPTI's clock and ours.
 double zero_us = 0;
 std::mutex finished_mutex;
 Trace finished;
@@ -40,14 +40,14 @@ void open_library(const std::string& library) {
 void check(CUptiResult status) {
   if (status == CUPTI_SUCCESS) return;
   if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
-    throw std::runtime_error("another tool holds it, such as a profiler or a debugger");
+    throw std::runtime_error("another tool is using it, such as a profiler or a debugger");
   }
   const char* name = "an unknown error";
   CUPTI(cuptiGetResultString)(status, &name);
   throw std::runtime_error(stopwatch::concat("it reports ", name));
 }
 
-// From "_Z11apply_tablePKhmS0_Ph" to "apply_table".
+// Converts a mangled name such as "_Z11apply_tablePKhmS0_Ph" to "apply_table".
 std::string plain_name(const char* mangled) {
   const std::unique_ptr<char, void (*)(void*)> full(
       abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), std::free);
@@ -65,29 +65,29 @@ void keep(const std::string& name, const Record& record) {
   finished.push_back({Lane::cupti, name, {on_our_clock(record.start), on_our_clock(record.end)}});
 }
 
-// These versions of the records are in CUDA 12 and 13. Later ones keep these fields in place.
+// These record versions exist in CUDA 12 and 13. Later versions keep these fields in place.
 void read(const CUpti_Activity* record) {
   if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
     const auto& kernel = *reinterpret_cast<const CUpti_ActivityKernel9*>(record);
     keep(plain_name(kernel.name), kernel);
   } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     const auto& copy = *reinterpret_cast<const CUpti_ActivityMemcpy5*>(record);
-    const bool up = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD;
-    const bool down = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH;
-    keep(up ? "upload" : down ? "download" : "copy", copy);
+    const bool h2d = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD;
+    const bool d2h = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH;
+    keep(h2d ? "H2D copy" : d2h ? "D2H copy" : "copy", copy);
   } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
     keep("memset", *reinterpret_cast<const CUpti_ActivityMemset4*>(record));
   }
 }
 
-// CUPTI asks for an empty buffer, fills it with records, and hands it back.
-void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
+// CUPTI requests an empty buffer, fills it with records, and then passes it to read_buffer.
+void allocate_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
   *size = 1 << 20;
   *buffer = static_cast<std::uint8_t*>(std::calloc(*size, 1));
-  *most_records = 0;  // As many as fit.
+  *max_records = 0;  // As many as fit.
 }
 
-void take_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t filled) {
+void read_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t filled) {
   CUpti_Activity* record = nullptr;
   while (CUPTI(cuptiActivityGetNextRecord)(buffer, filled, &record) == CUPTI_SUCCESS) read(record);
   std::free(buffer);
@@ -104,7 +104,7 @@ class Tracer::Session {
     subscription_.reset(subscriber);
     check(CUPTI(cuptiGetTimestamp)(&zero_ns));
     zero_us = stopwatch::now_us();
-    check(CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, take_buffer));
+    check(CUPTI(cuptiActivityRegisterCallbacks)(allocate_buffer, read_buffer));
     for (const CUpti_ActivityKind kind : kinds) check(CUPTI(cuptiActivityEnable)(kind));
   }
 

@@ -1,21 +1,21 @@
-// Has CUPTI, the library behind NVIDIA's profilers, note when each kernel and copy starts and ends.
+// Records when each kernel and copy starts and ends, with CUPTI, NVIDIA's profiling library.
 #pragma once
 
 #include <memory>
 
 #include "trace.hpp"
 
-// It traces for as long as it lives. Tracing reads no counters, so it needs no permission.
+// Traces until it is destroyed. Tracing reads no hardware counters, so it needs no permission.
 class Tracer {
  public:
-  explicit Tracer(const std::string& library = "");  // Empty: the toolkit's own CUPTI.
+  explicit Tracer(const std::string& library = "");  // By default, the CUDA Toolkit's CUPTI.
   ~Tracer();
 
-  // Why it is not tracing, or an empty string.
+  // The reason why tracing is not possible, or an empty string.
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
-  // Moves what the GPU has finished to the end of `trace`. A kernel goes by its name, and the rest
-  // by "upload", "download", "copy" and "memset".
+  // Appends the work that the GPU has finished to `trace`. A kernel keeps its name. Other work is
+  // named "H2D copy", "D2H copy", "copy" or "memset".
   void collect(Trace& trace);
 
  private:
