@@ -1,5 +1,5 @@
-// Lesson 11: is my kernel bound by memory or by arithmetic?
-// Count its operations for each byte. That picks the roof, and the roof says how much is left.
+// Lesson 11: is my kernel memory-bound or compute-bound?
+// Its arithmetic intensity determines which roof applies, and so how much faster it could be.
 #include "elementwise.cuh"
 #include "intensities.cuh"
 #include "matmul_steps.cuh"
@@ -8,27 +8,28 @@
 
 void run_experiments(Lesson& lesson) {
   const Shape shape = lesson.options().shape.value_or(Shape{.rows = 2048, .cols = 2048});
-  count(lesson, shape);
-  if (!lesson.gpu_for("the two roofs, and each kernel's place under them")) return;
+  show_intensities(lesson, shape);
+  if (!lesson.gpu_for("the roofline, and the position of each kernel on it")) return;
 
-  const Table products = time_products(shape, lesson.settings());  // First: it may not fit.
+  // This runs first, so that a size that does not fit in memory fails immediately.
+  const Table matmuls = time_matmuls(shape, lesson.settings());
   std::vector<Mark> marks;
   const Roofs roofs = find_roofs(lesson, marks);
-  const Table streaming = time_streaming_kernels(lesson.settings());
-  lesson.show(streaming);
-  lesson.show(products);
+  const Table elementwise = time_elementwise_kernels(lesson.settings());
+  lesson.show(elementwise);
+  lesson.show(matmuls);
 
-  std::vector<Row> kernels = streaming.rows;
-  kernels.insert(kernels.end(), products.rows.begin(), products.rows.end());
+  std::vector<Row> kernels = elementwise.rows;
+  kernels.insert(kernels.end(), matmuls.rows.begin(), matmuls.rows.end());
   place_on_chart(lesson, kernels, roofs, marks);
-  judge_add(lesson, streaming, roofs);
-  judge_products(lesson, products);
+  test_add_claim(lesson, elementwise, roofs);
+  test_matmul_claim(lesson, matmuls);
 }
 
 int main(int argc, char** argv) {
   return run({.name = "11-roofline",
-              .question = "Is my kernel bound by memory or by arithmetic?",
-              .size = "the product's result, which is ROWSxCOLS times COLSxCOLS",
+              .question = "Is my kernel memory-bound or compute-bound?",
+              .size = "A and C in C = A times B, where B is COLSxCOLS",
               .size_is_shape = true,
               .repeats = true},
              argc, argv, run_experiments);

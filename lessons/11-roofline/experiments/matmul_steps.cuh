@@ -1,4 +1,4 @@
-// Each step of the matrix multiplication, against cuBLAS.
+// Times each optimization step of the matrix multiplication, and cuBLAS as a baseline.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -7,28 +7,28 @@
 
 using namespace stopwatch;
 
-inline Table time_products(Shape shape, const Settings& settings) {
-  Table table{
-      .title = "The matrix product, step by step", .size = shape.text(), .id = "matmul-steps"};
-  const Product product(shape);
+inline Table time_matmuls(Shape shape, const Settings& settings) {
+  Table table{.title = "Matrix multiplication steps", .size = shape.text(), .id = "matmul-steps"};
+  const Matmul matmul(shape);
   for (const Variant& variant : variants)
-    table.add(variant.name, product.measure(variant.launch, settings));
-  table.add("cublas", product.measure(Cublas(), settings));
+    table.add(variant.name, matmul.measure(variant.launch, settings)).id = variant.id;
+  table.add("cublas", matmul.measure(Cublas(), settings));
   return table;
 }
 
-inline void judge_products(Lesson& lesson, const Table& table) {
-  bool each_gains = true;
-  std::string rates = fixed(table[variants.front().name].gflops(), 0);
+inline void test_matmul_claim(Lesson& lesson, const Table& table) {
+  bool each_is_faster = true;
+  std::string throughputs = fixed(table[variants.front().name].gflops(), 0);
   for (std::size_t k = 1; k < variants.size(); ++k) {
-    each_gains = each_gains && table.speedup(variants[k].name, variants[k - 1].name) > 1.02;
-    rates += ", " + fixed(table[variants[k].name].gflops(), 0);
+    each_is_faster = each_is_faster && table.speedup(variants[k].name, variants[k - 1].name) > 1.02;
+    throughputs += ", " + fixed(table[variants[k].name].gflops(), 0);
   }
   lesson.claim({
-      .text = "Each step of the product does the same operations faster than the one before.",
-      .held = each_gains,
-      .evidence = rates + " GFLOP/s; " + table.versus("tuned", "cublas"),
-      .otherwise = "The matrix is too thin to fill a tile, or too small to fill the card.",
+      .text =
+          "Each optimization step of the matrix multiplication is faster than the previous one.",
+      .held = each_is_faster,
+      .evidence = throughputs + " GFLOP/s; " + table.versus("tuned", "cublas"),
+      .otherwise = "The matrix is too narrow to fill a tile, or too small to use all SMs.",
       .id = "each-step-gains",
   });
 }

@@ -23,7 +23,7 @@ inline double intensity_of(const Work& work) {
 
 inline Table sweep_steps(const Settings& settings) {
   const std::size_t n = large_working_set_bytes() / 2 / sizeof(float);
-  Table table{.title = "More and more multiply-adds an element", .size = concat(n), .id = "sweep"};
+  Table table{.title = "Multiply-adds per element", .size = concat(n), .id = "sweep"};
   table.add("memcpy", measure_memcpy(2 * n * sizeof(float), settings));
   const DeviceArray<float> in(n), out(n);
   fill(in.span(), Floats{});
@@ -38,7 +38,7 @@ inline Table sweep_steps(const Settings& settings) {
   return table;
 }
 
-// Each roof is the best that any row reached.
+// Each roof is the highest value that any row reached.
 inline Roofs roofs_of(const Table& sweep) {
   Roofs roofs;
   for (const Row& row : sweep.rows) {
@@ -47,8 +47,8 @@ inline Roofs roofs_of(const Table& sweep) {
   return roofs;
 }
 
-// Every fp32 unit of every multiprocessor starts a multiply-add in every cycle, at the GPU's top
-// clock.
+// The theoretical throughput: every fp32 unit of every SM starts one multiply-add per cycle, at
+// the GPU's maximum clock frequency.
 struct Fp32Peak {
   int multiprocessors = device_attribute(cudaDevAttrMultiProcessorCount);
   int units = fp32_units(device_attribute(cudaDevAttrComputeCapabilityMajor),
@@ -58,23 +58,23 @@ struct Fp32Peak {
   [[nodiscard]] double gflops() const { return 2 * multiprocessors * units * mhz / 1e3; }
 };
 
-inline void judge_sweep(Lesson& lesson, const Table& sweep) {
+inline void test_sweep_claims(Lesson& lesson, const Table& sweep) {
   lesson.claim({
-      .text = "With little arithmetic, the kernel comes within 5% of a plain copy.",
+      .text = "With little arithmetic, the kernel is within 5% of a device-to-device copy.",
       .held = sweep.speedup("1", "memcpy") >= 0.95,
       .evidence = sweep.versus("1", "memcpy"),
-      .otherwise = "This is a debug build, or something else is using the card.",
+      .otherwise = "This is a debug build, or another program is using the GPU.",
       .id = "sweep-reaches-memory-roof",
   });
   const Fp32Peak peak;
   const double percent = 100 * roofs_of(sweep).gflops / peak.gflops();
   lesson.claim({
-      .text = "With much arithmetic, it comes within 10% of the card's fp32 peak.",
+      .text = "With a lot of arithmetic, it is within 10% of the theoretical fp32 throughput.",
       .held = percent >= 90,
       .evidence =
-          concat(fixed(percent, 1), "% of 2 x ", peak.multiprocessors, " multiprocessors x ",
-                 peak.units, " units x ", peak.mhz, " MHz = ", fixed(peak.gflops(), 0), " GFLOP/s"),
-      .otherwise = "The card lowers its clock under this load, or the loop has other instructions.",
+          concat(fixed(percent, 1), "% of 2 x ", peak.multiprocessors, " SMs x ", peak.units,
+                 " units x ", peak.mhz, " MHz = ", fixed(peak.gflops(), 0), " GFLOP/s"),
+      .otherwise = "This load causes clock throttling, or the loop contains other instructions.",
       .id = "sweep-reaches-fp32-peak",
   });
 }
@@ -85,14 +85,14 @@ inline Roofs find_roofs(Lesson& lesson, std::vector<Mark>& marks) {
   for (const Row& row : sweep.rows) marks.push_back({'o', intensity_of(row.work), row.gflops()});
   const Roofs roofs = roofs_of(sweep);
   lesson.say(concat("The roofs are ", fixed(roofs.gbps, 0), " GB/s and ", fixed(roofs.gflops, 0),
-                    " GFLOP/s. They meet at the ridge, ", three_digits(roofs.ridge()),
-                    " operations a byte."));
-  judge_sweep(lesson, sweep);
+                    " GFLOP/s. The ridge point is ", three_digits(roofs.ridge()),
+                    " FLOP per byte."));
+  test_sweep_claims(lesson, sweep);
   lesson.claim({
-      .text = "Well left of the ridge, arithmetic is free: eight times as much takes no longer.",
+      .text = "Far below the ridge point, eight times as much arithmetic takes the same time.",
       .held = sweep.speedup("1", "8") < 1.05,
       .evidence = sweep.versus("8", "1"),
-      .otherwise = "This card's ridge is low, or this is a debug build.",
+      .otherwise = "This GPU's ridge point is low, or this is a debug build.",
       .id = "arithmetic-is-free",
   });
   return roofs;

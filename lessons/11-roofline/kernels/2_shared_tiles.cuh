@@ -3,8 +3,8 @@
 
 #include "matrix.cuh"
 
-// The block loads a tile of A and one of B together, and each number then serves 32 threads.
-// That still leaves two loads for each multiply-add, from shared memory.
+// The block loads a 32 x 32 tile of A and one of B, and then 32 threads use each value.
+// Each multiply-add still needs two loads, but they are now from shared memory.
 __global__ void matmul_shared_tiles(const float* a, const float* b, float* c, std::size_t m,
                                     std::size_t k, std::size_t n) {
   __shared__ float a_tile[tile][tile], b_tile[tile][tile];
@@ -17,7 +17,7 @@ __global__ void matmul_shared_tiles(const float* a, const float* b, float* c, st
     b_tile[y][x] = Matrix{b, k, n}.at(first + y, col);
     __syncthreads();
     for (unsigned i = 0; i < tile; ++i) sum += a_tile[y][i] * b_tile[i][x];
-    __syncthreads();  // Nobody may overwrite the tiles while others still read them.
+    __syncthreads();  // No thread may overwrite the tiles while other threads still read them.
   }
   if (row < m && col < n) c[row * n + col] = sum;
 }

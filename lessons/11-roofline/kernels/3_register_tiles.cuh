@@ -1,10 +1,10 @@
-// Step 3: a tile of C in the registers of each thread.
+// Step 3: register tiling. Each thread keeps 8 x 8 elements of C in its registers.
 #pragma once
 
 #include "slices.cuh"
 
-// The loop of step 2, with 64 sums per thread. The bounds hold it to registers enough for two
-// blocks on a multiprocessor.
+// The loop of step 2, with 64 sums per thread. __launch_bounds__ limits the registers per thread,
+// so that two blocks fit on one SM. With only one block, the occupancy would be half as high.
 __global__ void __launch_bounds__(256, 2)
     matmul_register_tiles(const float* a, const float* b, float* c, std::size_t m, std::size_t k,
                           std::size_t n) {

@@ -1,10 +1,10 @@
-// Step 4: double buffering, and vectorized loads.
+// Step 4: double buffering and vectorized loads.
 #pragma once
 
 #include "slices.cuh"
 
-// The next slices travel from memory while these are multiplied. They go into a second buffer,
-// which nobody is reading, so one barrier per iteration is enough.
+// Loads the next slices while it multiplies the current ones. The next slices go into the other
+// buffer, which no thread is reading, so one barrier per iteration is enough.
 template <bool Vectorized>
 __global__ void __launch_bounds__(256, 2)
     matmul_tuned(const float* a, const float* b, float* c, std::size_t m, std::size_t k,
@@ -19,7 +19,7 @@ __global__ void __launch_bounds__(256, 2)
     Slices& current = slices[buffer];
     loader.put(current);
     __syncthreads();
-    // Nothing waits for these loads until the next put.
+    // The thread does not wait for these loads until the next call of put().
     loader.fetch<Vectorized>({a, m, k}, {b, k, n}, corner, first + depth);
     multiply(current, sums);
   }

@@ -1,5 +1,5 @@
-// Kernels that pass over their data once, four elements per thread as in lesson 07. Their pointers
-// must be aligned as cudaMalloc's are.
+// Elementwise kernels. Each thread handles four elements with a vectorized load, as in lesson 07,
+// so the pointers must be aligned to 16 bytes. Pointers from cudaMalloc always are.
 #pragma once
 
 #include <cmath>
@@ -8,6 +8,7 @@
 
 constexpr unsigned block_threads = 256;
 
+// The index of the first of this thread's four elements.
 __device__ inline std::size_t first_of_four() {
   return 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);
 }
@@ -16,21 +17,21 @@ inline unsigned blocks_of_fours(std::size_t n) {
   return stopwatch::blocks_for(n, 4 * block_threads);
 }
 
-// One fused multiply-add: one instruction, which counts as two operations.
+// One fused multiply-add. It is one instruction, and counts as 2 FLOP.
 __host__ __device__ inline float step(float x) { return fmaf(x, 0.999F, 0.002F); }
 
-// The same 8 bytes per element whatever `steps` is. Each step waits for the one before it, so the
-// four elements take turns.
+// Moves 8 bytes per element for any value of `steps`. Each step depends on the previous one, so
+// the loop alternates between four independent elements to keep the GPU busy.
 __global__ void with_steps(const float* in, float* out, std::size_t n, int steps) {
   const std::size_t i = first_of_four();
   if (i + 4 <= n) {
     float4 x = *reinterpret_cast<const float4*>(in + i);
-#pragma unroll 32  // Or counting the steps would take a good share of the instructions.
+#pragma unroll 32  // Without unrolling, many of the instructions would only count the steps.
     for (int s = 0; s < steps; ++s) x = make_float4(step(x.x), step(x.y), step(x.z), step(x.w));
     *reinterpret_cast<float4*>(out + i) = x;
     return;
   }
-  for (std::size_t k = i; k < n; ++k) {
+  for (std::size_t k = i; k < n; ++k) {  // The last elements, if n is not a multiple of four.
     float x = in[k];
     for (int s = 0; s < steps; ++s) x = step(x);
     out[k] = x;

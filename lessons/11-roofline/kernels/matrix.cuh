@@ -1,10 +1,10 @@
-// What every step of the matrix multiplication shares. C (m x n) = A (m x k) times B (k x n), in
+// Helpers for all steps of the matrix multiplication C (m x n) = A (m x k) times B (k x n), in
 // fp32.
 #pragma once
 
 #include "timer.cuh"
 
-// A view of a row-major input. It is zero beyond its edges, so a tile may overhang them.
+// A view of a row-major input. Elements outside it are zero, so a tile may extend past its edges.
 struct Matrix {
   const float* data;
   std::size_t rows, cols;
@@ -18,7 +18,7 @@ struct Corner {
   std::size_t row, col;
 };
 
-// Where this block's square tile of C starts. The grid has one dimension, as in lesson 08.
+// The first row and column of this block's tile of C. The grid is one-dimensional (lesson 08).
 __device__ inline Corner corner_of(std::size_t n, unsigned side) {
   const auto across = static_cast<unsigned>((n + side - 1) / side);
   return {std::size_t{blockIdx.x / across} * side, std::size_t{blockIdx.x % across} * side};

@@ -1,30 +1,30 @@
-// What steps 3 and 4 share. A block of 16 x 16 threads makes a 128 x 128 tile of C, and each thread
-// keeps 8 x 8 of its sums in registers.
+// Helpers for steps 3 and 4. A block of 16 x 16 threads computes a 128 x 128 tile of C, and each
+// thread keeps 8 x 8 sums in registers.
 #pragma once
 
 #include "matrix.cuh"
 
 constexpr unsigned big_tile = 128;
-constexpr unsigned depth = 8;  // The columns of A, and rows of B, that are taken at a time.
+constexpr unsigned depth = 8;  // A slice has this many columns of A, or rows of B.
 constexpr unsigned block_side = big_tile / 8;
 static_assert(4 * block_side * block_side == big_tile * depth,
-              "A thread loads four of each slice.");
+              "Each thread must load four values of each slice.");
 using Sums = float[8][8];
 
-// A's slice lies on its side, so that a thread's numbers are neighbors in both. The padding ends
-// the bank conflicts of turning it.
+// A's slice is stored transposed, so that a thread's values are consecutive in both slices. The
+// padding prevents bank conflicts while it is transposed.
 struct alignas(16) Slices {
   float a[depth][big_tile + 4];
   float b[depth][big_tile];
 };
 
-// Where in the tile a thread's i-th row or column lies: in two runs of four, half a tile apart.
-// Each run is one 16-byte load, and neighboring threads' runs touch.
+// The position in the tile of a thread's i-th row or column. A thread has two groups of four, half
+// a tile apart. Each group is one 16-byte load, and consecutive threads have consecutive groups.
 __device__ inline unsigned place(unsigned thread, unsigned i) {
   return i / 4 * (big_tile / 2) + 4 * thread + i % 4;
 }
 
-// 16 numbers from shared memory feed 64 multiply-adds.
+// For each k, a thread loads 16 values from shared memory and uses them in 64 multiply-adds.
 __device__ inline void multiply(const Slices& slices, Sums& sums) {
 #pragma unroll
   for (unsigned k = 0; k < depth; ++k) {
@@ -32,8 +32,8 @@ __device__ inline void multiply(const Slices& slices, Sums& sums) {
     for (unsigned i = 0; i < 8; ++i) a[i] = slices.a[k][place(threadIdx.y, i)];
     for (unsigned j = 0; j < 8; ++j) b[j] = slices.b[k][place(threadIdx.x, j)];
     for (unsigned j = 0; j < 8; ++j) {
-      for (unsigned turn = 0; turn < 8; ++turn) {
-        const unsigned i = j % 2 == 1 ? 7 - turn : turn;  // Down one column, and up the next.
+      for (unsigned r = 0; r < 8; ++r) {
+        const unsigned i = j % 2 == 1 ? 7 - r : r;  // Goes down one column and up the next.
         sums[i][j] += a[i] * b[j];
       }
     }
@@ -53,7 +53,7 @@ __device__ inline void store(const Sums& sums, float* c, std::size_t m, std::siz
   }
 }
 
-// Four neighbors in a row. One vectorized load takes them all, if rows are aligned to 16 bytes.
+// Loads four consecutive values of a row. A vectorized load needs rows aligned to 16 bytes.
 template <bool Vectorized>
 __device__ float4 four_at(Matrix m, std::size_t row, std::size_t col) {
   if (!Vectorized)
@@ -64,9 +64,10 @@ __device__ float4 four_at(Matrix m, std::size_t row, std::size_t col) {
   return four;
 }
 
-// One thread's share in filling the slices: four numbers of A, and four of B.
+// Loads one thread's part of the slices: four values of A and four of B. fetch() copies them from
+// global memory to registers, and put() copies them from registers to shared memory.
 struct Loader {
-  unsigned element = 4 * (threadIdx.y * block_side + threadIdx.x);  // The first, in either slice.
+  unsigned element = 4 * (threadIdx.y * block_side + threadIdx.x);  // The first of the four.
   unsigned a_row = element / depth, a_col = element % depth;
   unsigned b_row = element / big_tile, b_col = element % big_tile;
   float4 of_a{}, of_b{};

@@ -3,7 +3,7 @@
 #include "../experiments/support/workload.cuh"
 #include "../experiments/sweep.cuh"
 #include "testing/testing.cuh"
-#ifdef __CUDACC__  // cuBLAS is for the GPU alone.
+#ifdef __CUDACC__  // cuBLAS does not run on the CPU emulator.
 #include "../experiments/support/with_cublas.cuh"
 #endif
 
@@ -15,7 +15,7 @@ struct Sizes {
   std::size_t m, k, n;
 };
 
-std::vector<Expected> product_on_cpu(const Values& a, const Values& b, Sizes sizes) {
+std::vector<Expected> matmul_on_cpu(const Values& a, const Values& b, Sizes sizes) {
   std::vector<Expected> c(sizes.m * sizes.n);
   for (std::size_t i = 0; i < a.size(); ++i) {
     const std::size_t row = i / sizes.k, k = i % sizes.k;
@@ -25,12 +25,12 @@ std::vector<Expected> product_on_cpu(const Values& a, const Values& b, Sizes siz
   return c;
 }
 
-// `offset` moves all three matrices so many floats off cudaMalloc's alignment.
+// All three matrices start `offset` floats after an aligned address.
 void check_every_variant(Sizes sizes, std::size_t offset = 0) {
   const auto [m, k, n] = sizes;
   Values a = random_values<float>(m * k, m), b = random_values<float>(k * n, n + 1000);
-  const std::vector<Expected> expected = product_on_cpu(a, b, sizes);
-  for (Values* input : {&a, &b}) {  // A read beyond either end brings NaN into the result.
+  const std::vector<Expected> expected = matmul_on_cpu(a, b, sizes);
+  for (Values* input : {&a, &b}) {  // An out-of-bounds read puts NaN into the result.
     input->insert(input->begin(), 64 + offset, NAN);
     input->insert(input->end(), 4096, NAN);
   }
@@ -41,7 +41,7 @@ void check_every_variant(Sizes sizes, std::size_t offset = 0) {
     const GuardedOutput<float> c(expected.size(), offset);
     launch(a_on_device.data() + 64 + offset, b_on_device.data() + 64 + offset, c.data(), sizes.m,
            sizes.k, sizes.n);
-    CHECK(fault_in(c.to_host(), expected, sizes.n) == "");
+    CHECK(first_mismatch(c.to_host(), expected, sizes.n) == "");
     CHECK(c.guard_fault() == "");
   };
   for (const Variant& variant : variants) check(variant.name, variant.launch);
@@ -50,7 +50,7 @@ void check_every_variant(Sizes sizes, std::size_t offset = 0) {
 #endif
 }
 
-TEST_CASE("the roofs and the counts match the sums on paper") {
+TEST_CASE("the roofs, FLOP and bytes match known values") {
   const Roofs roofs{.gbps = 1000, .gflops = 20'000};
   CHECK(roofs.ridge() == 20);
   CHECK(roofs.gflops_at(0.25) == 250);
@@ -62,7 +62,7 @@ TEST_CASE("the roofs and the counts match the sums on paper") {
         std::vector{64, 64, 128, 128});
 }
 
-TEST_CASE("the chart puts a mark by its logarithms, and leaves out one with no figure") {
+TEST_CASE("the chart uses logarithmic axes, and omits a mark without a measurement") {
   std::istringstream text(chart({.gbps = 1000, .gflops = 16'000},
                                 {{'A', 1, 1000}, {'B', 1e9, 4000}, {'C', 4, no_figure}}));
   std::vector<std::string> lines;
@@ -74,22 +74,22 @@ TEST_CASE("the chart puts a mark by its logarithms, and leaves out one with no f
   CHECK(text.str().find('C') == std::string::npos);
 }
 
-TEST_CASE("a step asks for each input once for each square that needs it") {
+TEST_CASE("a kernel requests each input once per square that needs it") {
   CHECK(requests_of({64, 64}, 1).bytes_read == 2 * 64 * 64 * 64 * sizeof(float));
   CHECK(requests_of({64, 33}, 32).bytes_read == 2 * (64 * 33 + 33 * 33) * sizeof(float));
   CHECK(requests_of({100, 8}, 128).bytes() == work_of({100, 8}).bytes());
 }
 
-TEST_CASE("kernels on one spot of the chart all show") {
+TEST_CASE("kernels at the same position in the chart are all visible") {
   const Roofs roofs{.gbps = 1000, .gflops = 16'000};
   CHECK(chart(roofs, {{'X', 99, 900}, {'Y', 99, 901}, {'Z', 99, 902}}).find("ZYX") !=
         std::string::npos);
 }
 
-TEST_CASE("the tolerance admits fp32, and refuses tf32, a missing term and NaN") {
+TEST_CASE("the tolerance accepts fp32, and rejects tf32, a missing term and NaN") {
   constexpr Sizes sizes{.m = 1, .k = 4096, .n = 500};
   const Values a = random_values<float>(sizes.k, 1), b = random_values<float>(sizes.k * sizes.n, 2);
-  const std::vector<Expected> expected = product_on_cpu(a, b, sizes);
+  const std::vector<Expected> expected = matmul_on_cpu(a, b, sizes);
   const auto in_fp32 = [&](std::size_t terms, float (*input)(float)) {
     Values c(sizes.n);
     for (std::size_t i = 0; i < terms * sizes.n; ++i)
@@ -100,13 +100,13 @@ TEST_CASE("the tolerance admits fp32, and refuses tf32, a missing term and NaN")
   const auto as_tf32 = [](float x) {  // Rounded to 10 bits after the point.
     return std::bit_cast<float>((std::bit_cast<std::uint32_t>(x) + 0x1000) & ~0x1FFFU);
   };
-  CHECK(fault_in(in_fp32(sizes.k, as_it_is), expected, sizes.n) == "");
-  CHECK(fault_in(in_fp32(sizes.k, as_tf32), expected, sizes.n) != "");
-  CHECK(fault_in(in_fp32(sizes.k - 1, as_it_is), expected, sizes.n) != "");
-  CHECK(fault_in(Values(sizes.n, NAN), expected, sizes.n) != "");
+  CHECK(first_mismatch(in_fp32(sizes.k, as_it_is), expected, sizes.n) == "");
+  CHECK(first_mismatch(in_fp32(sizes.k, as_tf32), expected, sizes.n) != "");
+  CHECK(first_mismatch(in_fp32(sizes.k - 1, as_it_is), expected, sizes.n) != "");
+  CHECK(first_mismatch(Values(sizes.n, NAN), expected, sizes.n) != "");
 }
 
-TEST_CASE("the streaming kernels are right at awkward sizes") {
+TEST_CASE("the elementwise kernels are correct at edge-case sizes") {
   RUNS_KERNELS();
   for (const std::size_t n : {1, 3, 4, 5, 1023, 1024, 1025, 10'007}) {
     TRYING(n, " elements");
@@ -132,7 +132,7 @@ TEST_CASE("the streaming kernels are right at awkward sizes") {
   }
 }
 
-TEST_CASE("every product is right either side of each tile") {
+TEST_CASE("every matrix multiplication is correct at sizes around each tile size") {
   RUNS_KERNELS();
   for (const std::size_t k : {1, 4, 7, 8, 9, 32, 33}) {
     for (const std::size_t side : {1, 31, 32, 33, 127, 128, 129, 132}) {
@@ -142,7 +142,7 @@ TEST_CASE("every product is right either side of each tile") {
   }
 }
 
-TEST_CASE("every product is right on long, thin and unaligned matrices") {
+TEST_CASE("every matrix multiplication is correct for long, narrow and unaligned matrices") {
   RUNS_KERNELS();
   for (const Sizes sizes :
        std::vector<Sizes>{{257, 263, 269}, {3, 4099, 5}, {10'007, 3, 1}, {1, 4, 10'008}}) {
@@ -151,9 +151,9 @@ TEST_CASE("every product is right on long, thin and unaligned matrices") {
   for (const std::size_t offset : {0, 1, 2, 3}) check_every_variant({130, 100, 260}, offset);
 }
 
-TEST_CASE("the lesson's own verification passes a product, and fails one that does nothing") {
+TEST_CASE("the verification accepts a correct kernel, and rejects one that does nothing") {
   RUNS_KERNELS();
-  const Product product({70, 45});
-  CHECK(product.measure(launch_tuned, {.repeats = 1}).correct == true);
-  CHECK(product.measure([](auto...) {}, {.repeats = 1}).correct == false);
+  const Matmul matmul({70, 45});
+  CHECK(matmul.measure(launch_tuned, {.repeats = 1}).correct == true);
+  CHECK(matmul.measure([](auto...) {}, {.repeats = 1}).correct == false);
 }

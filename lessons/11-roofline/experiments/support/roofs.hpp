@@ -9,18 +9,18 @@
 
 #include "stopwatch/core/text.hpp"
 
-// A kernel's intensity is its operations for each byte that must go to or from memory.
+// `intensity` is the arithmetic intensity: FLOP per byte that must be read or written.
 struct Roofs {
   double gbps = 0;
   double gflops = 0;
 
-  [[nodiscard]] double ridge() const { return gflops / gbps; }  // The intensity where they meet.
+  [[nodiscard]] double ridge() const { return gflops / gbps; }  // Where the two roofs meet.
   [[nodiscard]] double gflops_at(double intensity) const {
     return std::min(gflops, intensity * gbps);
   }
 };
 
-// The fp32 multiply-adds that a multiprocessor can start in a cycle. No CUDA call reports it.
+// The number of fp32 multiply-adds that one SM can start per cycle. No CUDA call reports it.
 constexpr int fp32_units(int major, int minor) {
   return major == 7 || (minor == 0 && (major == 6 || major == 8)) ? 64 : 128;
 }
@@ -31,8 +31,8 @@ struct Mark {
   double gflops = 0;
 };
 
-// Both axes are logarithmic: four columns, or two lines, to a factor of two. A mark that is off the
-// chart goes on its edge, and one whose spot holds a capital goes to the left of that.
+// Both axes are logarithmic: a factor of two is four columns or two lines. A mark outside the chart
+// is drawn on its edge. If a capital letter is already in its position, the mark moves left.
 inline std::string chart(const Roofs& roofs, const std::vector<Mark>& marks) {
   constexpr int lines = 21, columns = 61;
   const auto intensity_at = [](int column) { return std::exp2(column / 4.0 - 4); };
@@ -48,7 +48,7 @@ inline std::string chart(const Roofs& roofs, const std::vector<Mark>& marks) {
     grid[line_of(roofs.gflops_at(intensity_at(column)))][column] = '.';
   }
   for (const auto& [letter, intensity, gflops] : marks) {
-    if (!(gflops > 0)) continue;  // A wrong result has no figure.
+    if (!(gflops > 0)) continue;  // A kernel with a wrong result has no measurement.
     std::string& line = grid[line_of(gflops)];
     auto column = place(4 * (std::log2(intensity) + 4), columns);
     while (column > 0 && std::isupper(line[column]) != 0) --column;
@@ -56,7 +56,7 @@ inline std::string chart(const Roofs& roofs, const std::vector<Mark>& marks) {
   }
 
   std::ostringstream text;
-  text << "The roofline: GFLOP/s against operations a byte\n";
+  text << "The roofline: GFLOP/s (vertical) versus FLOP per byte (horizontal)\n";
   for (int line = 0; line < lines; ++line) {
     const double gflops = roofs.gflops / std::exp2(line / 2.0);
     text << std::setw(8) << (line % 4 == 0 ? stopwatch::fixed(gflops, 0) : "") << " |"

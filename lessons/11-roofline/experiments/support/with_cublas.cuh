@@ -1,11 +1,11 @@
-// The vendor's product. In its default mode cublasSgemm keeps to plain fp32, as our kernels do.
+// Matrix multiplication with cuBLAS. By default, cublasSgemm computes in fp32, as our kernels do.
 #pragma once
 
 #include "stopwatch/core/cublas.cuh"
 
 class Cublas {
  public:
-  // cuBLAS is column-major, so it sees each matrix transposed, and is asked for C' = B' A'.
+  // cuBLAS is column-major, so it sees each matrix transposed. We therefore request C' = B' A'.
   void operator()(const float* a, const float* b, float* c, std::int64_t m, std::int64_t k,
                   std::int64_t n) const {
     const float one = 1, zero = 0;

@@ -1,4 +1,4 @@
-// The product's steps, its data, its counts and its right answer.
+// The matrix multiplication: its kernels, its data, its FLOP and bytes, and its expected result.
 #pragma once
 
 #include <cfloat>
@@ -13,35 +13,36 @@ struct Variant {
   std::string name;
   void (*launch)(const float* a, const float* b, float* c, std::size_t m, std::size_t k,
                  std::size_t n);
-  unsigned side;  // Of the square of results that shares each load from global memory.
+  unsigned side;     // A square of side x side results shares each load from global memory.
+  std::string id{};  // The row's id in result files. If empty, it is made from the name.
 };
 
-// The lesson times, and its check tests, every variant in this list. Add your own.
-inline const std::vector<Variant> variants = {{"one a thread", launch_naive, 1},
+// The experiments time every variant in this list, and the checks test it. You can add your own.
+inline const std::vector<Variant> variants = {{"naive", launch_naive, 1, "one-a-thread"},
                                               {"shared tiles", launch_shared_tiles, tile},
                                               {"register tiles", launch_register_tiles, big_tile},
                                               {"tuned", launch_tuned, big_tile}};
 
-// An element of the product in fp64. Each order of adding rounds differently, so an fp32 answer
-// may be off by a little: 16 epsilons of its terms' total size. That is ample for terms of random
-// sign, and too tight for a term left out or for the tensor cores' tf32.
+// One element of C, computed in fp64. The rounding error of an fp32 result depends on the order of
+// the additions, so the tolerance is 16 * FLT_EPSILON times the sum of the terms' absolute values.
+// That is enough for terms with random signs. It rejects a missing term, and tensor cores' tf32.
 struct Expected {
   double value = 0;
-  double terms_size = 0;
+  double absolute_sum = 0;
 
   __host__ __device__ void add(float a, float b) {
     const double term = double{a} * b;
     value += term;
-    terms_size += fabs(term);
+    absolute_sum += fabs(term);
   }
-  [[nodiscard]] bool allows(float found) const {  // Never true of NaN.
-    return std::abs(found - value) <= 16 * FLT_EPSILON * terms_size;
+  [[nodiscard]] bool allows(float found) const {  // Always false for NaN.
+    return std::abs(found - value) <= 16 * FLT_EPSILON * absolute_sum;
   }
 };
 
-// The first element that is too far off, or an empty string.
-inline std::string fault_in(const std::vector<float>& found, const std::vector<Expected>& expected,
-                            std::size_t cols) {
+// Describes the first element outside the tolerance, or returns an empty string.
+inline std::string first_mismatch(const std::vector<float>& found,
+                                  const std::vector<Expected>& expected, std::size_t cols) {
   for (std::size_t i = 0; i < expected.size(); ++i) {
     if (!expected[i].allows(found[i]))
       return stopwatch::mismatch_text(i, found[i], expected[i].value, cols);
@@ -59,17 +60,18 @@ __global__ void reference_product(Matrix a, Matrix b, Expected* c) {
   c[i] = sum;
 }
 
-// A and C have the shape, and B is cols x cols. Each must cross to or from memory at least once.
+// A and C have this shape, and B is cols x cols. Each must be read or written at least once.
 inline stopwatch::Work work_of(stopwatch::Shape shape) {
   if (static_cast<double>(shape.count() + shape.cols) * static_cast<double>(shape.cols) > 1e18) {
-    throw std::runtime_error("too little GPU memory: no card holds a product of this size");
+    throw std::runtime_error("too little GPU memory: matrices of this size do not fit on any GPU");
   }
   return {.bytes_read = (shape.rows + shape.cols) * shape.cols * sizeof(float),
           .bytes_written = shape.count() * sizeof(float),
           .operations = 2 * shape.count() * shape.cols};
 }
 
-// What a step asks of global memory: A once for each column of its squares, and B for each row.
+// The bytes that a kernel requests from global memory if it divides C into side x side squares. It
+// reads A once per column of squares, and B once per row of squares.
 inline stopwatch::Work requests_of(stopwatch::Shape shape, unsigned side) {
   const auto squares = [&](std::size_t length) { return (length + side - 1) / side; };
   stopwatch::Work work = work_of(shape);
@@ -78,9 +80,9 @@ inline stopwatch::Work requests_of(stopwatch::Shape shape, unsigned side) {
   return work;
 }
 
-class Product {
+class Matmul {
  public:
-  explicit Product(stopwatch::Shape shape)
+  explicit Matmul(stopwatch::Shape shape)
       : shape_(shape),
         work_(work_that_fits(shape)),
         a_(shape.count()),
@@ -90,7 +92,8 @@ class Product {
     stopwatch::fill(b_.span(), stopwatch::Random<float>{2});
     const stopwatch::DeviceArray<Expected> expected(shape.count());
     stopwatch::require_host_memory(expected.bytes() + c_.bytes());
-    // A band of rows at a time. Where fp64 is slow, one launch would pass a display's 2 s limit.
+    // Each launch computes only some rows. On a GPU with slow fp64, a single launch would exceed
+    // the 2 s limit for a GPU that drives a display.
     const std::size_t band = std::max<std::size_t>(1, (std::size_t{1} << 29) / b_.size());
     for (std::size_t row = 0; row < shape.rows; row += band) {
       const Matrix part{a_.data() + row * shape.cols, std::min(band, shape.rows - row), shape.cols};
@@ -109,7 +112,7 @@ class Product {
       CUDA_CHECK(cudaMemset(c_.data(), stopwatch::poison_byte, c_.bytes()));
       once();
       stopwatch::finish_launches();
-      return fault_in(c_.to_host(), expected_, shape_.cols);
+      return first_mismatch(c_.to_host(), expected_, shape_.cols);
     };
     return stopwatch::measure(
         [&] { launch(a_.data(), b_.data(), c_.data(), shape_.rows, shape_.cols, shape_.cols); },
