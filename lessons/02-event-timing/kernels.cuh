@@ -1,4 +1,4 @@
-// The sum of two vectors.
+// A kernel that adds two vectors.
 #pragma once
 
 #include "timer.cuh"
@@ -8,7 +8,7 @@ __global__ void add(const int* a, const int* b, int* sum, std::size_t n) {
   if (i < n) sum[i] = a[i] + b[i];
 }
 
-// 10,000 elements make 100 blocks of 100 threads.
+// For 10,000 elements, this launches 100 blocks of 100 threads.
 inline void launch_add(const int* a, const int* b, int* sum, std::size_t n) {
   constexpr int threads = 100;
   add<<<stopwatch::blocks_for(n, threads), threads>>>(a, b, sum, n);

@@ -1,4 +1,4 @@
-// Four ways to misuse events, and what the program would print.
+// Four ways to misuse events, and the time that a program would print for each.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -8,36 +8,40 @@ using namespace stopwatch;
 
 inline void misuse_events(Lesson& lesson) {
   const Stream stream(cudaStreamNonBlocking);
-  Table table{.title = concat("A kernel of ", time_text(misuse::kernel_us),
-                              ": what the program would print, and the status"),
+  Table table{.title = concat("Misusing events on a kernel of ", time_text(misuse::kernel_us),
+                              ": the reported time and status"),
               .id = "misuses"};
-  const auto provoke = [&](const std::string& name, misuse::Reading (*attempt)(cudaStream_t)) {
-    const misuse::Reading reading = attempt(stream);
-    table.add(name, summarise({1e3 * reading.ms})).note = cudaGetErrorName(reading.status);
-    return reading.status;
+  const auto add_row = [&](const std::string& name, misuse::Result (*attempt)(cudaStream_t)) {
+    const misuse::Result result = attempt(stream);
+    table.add(name, summarise({1e3 * result.ms})).note = cudaGetErrorName(result.status);
+    return result.status;
   };
-  provoke("right way", misuse::right_way);
-  const cudaError_t unrecorded = provoke("start never recorded", misuse::start_never_recorded);
-  const cudaError_t too_soon = provoke("read too soon", misuse::read_too_soon);
-  const cudaError_t disabled = provoke("timing disabled", misuse::timing_disabled);
-  const cudaError_t elsewhere = provoke("wrong stream", misuse::wrong_stream);
+  add_row("correct use", misuse::correct_use);
+  table.rows.back().id = "right-way";
+  const cudaError_t unrecorded = add_row("start never recorded", misuse::start_never_recorded);
+  const cudaError_t too_soon = add_row("no synchronization", misuse::no_synchronization);
+  table.rows.back().id = "read-too-soon";
+  const cudaError_t disabled = add_row("timing disabled", misuse::timing_disabled);
+  const cudaError_t elsewhere = add_row("wrong stream", misuse::wrong_stream);
   lesson.show(table);
 
   lesson.claim({
-      .text = "Three of the misuses show only in the status of cudaEventElapsedTime.",
+      .text =
+          "For three of the mistakes, only the status of cudaEventElapsedTime reports the error.",
       .held = unrecorded == cudaErrorInvalidResourceHandle && too_soon == cudaErrorNotReady &&
               disabled == cudaErrorInvalidResourceHandle,
       .evidence = concat(cudaGetErrorString(unrecorded), "; ", cudaGetErrorString(too_soon), "; ",
                          cudaGetErrorString(disabled)),
-      .otherwise = "Launches block here, so the kernel ended before it was read.",
+      .otherwise =
+          "Launches are synchronous here, so the kernel finished before the time was read.",
       .id = "misuse-shows-in-status",
   });
   lesson.claim({
-      .text = "Events on the wrong stream miss the kernel, and report no error at all.",
-      .held = elsewhere == cudaSuccess && table.speedup("wrong stream", "right way") > 10,
-      .evidence = table.versus("wrong stream", "right way"),
-      .otherwise = "The stream is an ordinary one, or launches block: CUDA_LAUNCH_BLOCKING=1, or a "
-                   "profiler.",
+      .text = "Events on the wrong stream miss the kernel, and no call reports an error.",
+      .held = elsewhere == cudaSuccess && table.speedup("wrong stream", "correct use") > 10,
+      .evidence = table.versus("wrong stream", "correct use"),
+      .otherwise = "The stream is a blocking stream, or launches are synchronous because of "
+                   "CUDA_LAUNCH_BLOCKING=1 or a profiler.",
       .id = "wrong-stream-is-silent",
   });
 }

@@ -7,7 +7,7 @@
 
 using namespace stopwatch;
 
-// Random vectors, in 16 bits so that no sum overflows.
+// The values have only 16 bits, so that no sum overflows.
 inline std::vector<int> random_vector(std::size_t n, std::uint64_t seed) {
   std::vector<int> values(n);
   for (std::size_t i = 0; i < n; ++i) values[i] = Random<std::int16_t>{seed}(i);
@@ -19,7 +19,7 @@ struct OnGpu {
   DeviceArray<int> a, b, sum;
 };
 
-// The whole job, phase by phase. It frees its device memory when it goes.
+// The whole job, with one function per phase. The destructor frees the device memory.
 struct Job {
   const std::vector<int>& a;
   const std::vector<int>& b;
@@ -27,52 +27,53 @@ struct Job {
   std::unique_ptr<OnGpu> gpu{};
 
   void allocate() { gpu = std::make_unique<OnGpu>(sum.size()); }
-  void upload() const {
+  void copy_to_device() const {
     CUDA_CHECK(cudaMemcpy(gpu->a.data(), a.data(), gpu->a.bytes(), cudaMemcpyHostToDevice));
     CUDA_CHECK(cudaMemcpy(gpu->b.data(), b.data(), gpu->b.bytes(), cudaMemcpyHostToDevice));
   }
   void kernel() const { launch_add(gpu->a.data(), gpu->b.data(), gpu->sum.data(), sum.size()); }
-  void download() const {
+  void copy_to_host() const {
     CUDA_CHECK(cudaMemcpy(sum.data(), gpu->sum.data(), gpu->sum.bytes(), cudaMemcpyDeviceToHost));
   }
   void all() {
     allocate();
-    upload();
+    copy_to_device();
     kernel();
-    download();
+    copy_to_host();
   }
 };
 
 inline void time_the_phases(Lesson& lesson, const std::vector<int>& a, const std::vector<int>& b,
                             std::vector<int>& sum, const Check& check) {
-  Table table{.title = "The same sum on the GPU: one pair of events, then a pair a phase",
+  Table table{.title = "Vector addition on the GPU: the whole job, and each phase separately",
               .size = concat(sum.size()),
               .id = "phases"};
-  require_right("the GPU's sum", check, [&] { Job{a, b, sum}.all(); });  // It warms up, too.
+  require_right("the GPU's sum", check, [&] { Job{a, b, sum}.all(); });  // Also a warm-up.
 
-  std::vector<double> all, allocate, upload, kernel, download;
-  for (std::size_t i = 0; i < lesson.repeats(usual_repeats); ++i) {
+  std::vector<double> all, allocate, to_device, kernel, to_host;
+  for (std::size_t i = 0; i < lesson.repeats(default_repeats); ++i) {
     {
       Job job{a, b, sum};
       all.push_back(time_with_events_us([&] { job.all(); }));
     }
     Job job{a, b, sum};
     allocate.push_back(time_with_events_us([&] { job.allocate(); }));
-    upload.push_back(time_with_events_us([&] { job.upload(); }));
+    to_device.push_back(time_with_events_us([&] { job.copy_to_device(); }));
     kernel.push_back(time_with_events_us([&] { job.kernel(); }));
-    download.push_back(time_with_events_us([&] { job.download(); }));
+    to_host.push_back(time_with_events_us([&] { job.copy_to_host(); }));
   }
-  table.add("everything", summarise(all)).correct = true;
+  table.add("whole job", summarise(all)).id = "everything";
+  table.rows.back().correct = true;
   table.add("allocate", summarise(allocate));
-  table.add("upload", summarise(upload));
+  table.add("host to device", summarise(to_device)).id = "upload";
   table.add("kernel", summarise(kernel));
-  table.add("download", summarise(download));
+  table.add("device to host", summarise(to_host)).id = "download";
   lesson.show(table);
   lesson.claim({
-      .text = "The kernel is under a quarter of what one pair round everything reads.",
-      .held = table.speedup("kernel", "everything") > 4,
-      .evidence = table.versus("kernel", "everything"),
-      .otherwise = "Launches are slow here, as under Windows' display driver.",
+      .text = "The kernel takes less than a quarter of the time of the whole job.",
+      .held = table.speedup("kernel", "whole job") > 4,
+      .evidence = table.versus("kernel", "whole job"),
+      .otherwise = "The launch overhead is high here, as with the Windows display driver.",
       .id = "kernel-is-small-part",
   });
 }
@@ -90,10 +91,9 @@ inline void add_vectors(Lesson& lesson) {
   const auto cpu_loop = [&] {
     for (std::size_t i = 0; i < n; ++i) sum[i] = a[i] + b[i];
   };
-  Table table{
-      .title = "The sum of two int vectors, on the host", .size = concat(n), .id = "cpu-loop"};
+  Table table{.title = "Vector addition on the CPU", .size = concat(n), .id = "cpu-loop"};
   table.add("cpu loop", measure_on_host(cpu_loop, work, lesson.settings(), check));
   lesson.show(table);
 
-  if (lesson.gpu_for("the sum, phase by phase")) time_the_phases(lesson, a, b, sum, check);
+  if (lesson.gpu_for("the phases of a vector addition")) time_the_phases(lesson, a, b, sum, check);
 }

@@ -1,7 +1,7 @@
 #include "../experiments/phases.cuh"
 #include "testing/testing.cuh"
 
-TEST_CASE("the random vectors differ, take both signs, and cannot overflow a sum") {
+TEST_CASE("the random vectors differ, have both signs, and cannot overflow a sum") {
   const std::vector<int> a = random_vector(10'000, 1);
   CHECK(a != random_vector(10'000, 2));
   const auto [least, most] = std::minmax_element(a.begin(), a.end());
@@ -10,7 +10,7 @@ TEST_CASE("the random vectors differ, take both signs, and cannot overflow a sum
   CHECK(*most - *least < 65'536);
 }
 
-TEST_CASE("add matches a CPU loop either side of a block") {
+TEST_CASE("add matches a CPU loop at sizes around a multiple of the block size") {
   RUNS_KERNELS();
   for (const std::size_t n : {1, 99, 100, 101, 9973, 10'000, 10'001, 1'000'003}) {
     TRYING(n, " elements");

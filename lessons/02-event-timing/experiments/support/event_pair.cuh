@@ -5,7 +5,7 @@
 
 using namespace stopwatch;
 
-constexpr std::size_t usual_repeats = 31;
+constexpr std::size_t default_repeats = 31;
 
 // The five steps: create, record, synchronize, read, destroy.
 template <class Code>

@@ -1,4 +1,4 @@
-// Four ways to misuse events. Each function differs from `right_way` in one thing.
+// Four ways to misuse events. Each function differs from `correct_use` in one detail.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -9,22 +9,22 @@ using stopwatch::Event, stopwatch::spin;
 
 constexpr double kernel_us = 20'000;
 
-struct Reading {
+struct Result {
   cudaError_t status = cudaSuccess;
   float ms = 0;
 };
 
-// Keeps the status that careless code drops, then lets the GPU finish.
-inline Reading read(cudaEvent_t start, cudaEvent_t stop) {
-  CUDA_CHECK(cudaGetLastError());  // The launch's.
-  Reading reading;
-  reading.status = cudaEventElapsedTime(&reading.ms, start, stop);
-  cudaGetLastError();  // Clears the error that was provoked.
+// Returns the elapsed time together with the status, which programs often ignore.
+inline Result read(cudaEvent_t start, cudaEvent_t stop) {
+  CUDA_CHECK(cudaGetLastError());  // Checks the launch.
+  Result result;
+  result.status = cudaEventElapsedTime(&result.ms, start, stop);
+  cudaGetLastError();  // Clears the error that was caused on purpose.
   CUDA_CHECK(cudaDeviceSynchronize());
-  return reading;
+  return result;
 }
 
-inline Reading right_way(cudaStream_t stream) {
+inline Result correct_use(cudaStream_t stream) {
   const Event start, stop;
   CUDA_CHECK(cudaEventRecord(start, stream));
   spin<<<1, 1, 0, stream>>>(kernel_us);
@@ -33,7 +33,7 @@ inline Reading right_way(cudaStream_t stream) {
   return read(start, stop);
 }
 
-inline Reading start_never_recorded(cudaStream_t stream) {
+inline Result start_never_recorded(cudaStream_t stream) {
   const Event start, stop;
   spin<<<1, 1, 0, stream>>>(kernel_us);
   CUDA_CHECK(cudaEventRecord(stop, stream));
@@ -41,7 +41,7 @@ inline Reading start_never_recorded(cudaStream_t stream) {
   return read(start, stop);
 }
 
-inline Reading read_too_soon(cudaStream_t stream) {
+inline Result no_synchronization(cudaStream_t stream) {
   const Event start, stop;
   CUDA_CHECK(cudaEventRecord(start, stream));
   spin<<<1, 1, 0, stream>>>(kernel_us);
@@ -49,7 +49,7 @@ inline Reading read_too_soon(cudaStream_t stream) {
   return read(start, stop);
 }
 
-inline Reading timing_disabled(cudaStream_t stream) {
+inline Result timing_disabled(cudaStream_t stream) {
   const Event start(cudaEventDisableTiming), stop(cudaEventDisableTiming);
   CUDA_CHECK(cudaEventRecord(start, stream));
   spin<<<1, 1, 0, stream>>>(kernel_us);
@@ -58,8 +58,8 @@ inline Reading timing_disabled(cudaStream_t stream) {
   return read(start, stop);
 }
 
-// With no stream named, the events go to the default one, which a non-blocking stream ignores.
-inline Reading wrong_stream(cudaStream_t stream) {
+// These events go to the default stream, which does not wait for a non-blocking stream.
+inline Result wrong_stream(cudaStream_t stream) {
   const Event start, stop;
   CUDA_CHECK(cudaEventRecord(start));
   spin<<<1, 1, 0, stream>>>(kernel_us);
