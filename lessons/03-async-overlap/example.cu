@@ -1,4 +1,4 @@
-// Lesson 03: the CPU can work while the GPU does, until it synchronizes.
+// Lesson 03: the CPU can work while the GPU works, until it synchronizes.
 #include <chrono>
 
 #include "kernels.cuh"
@@ -21,7 +21,7 @@ double run_both_ms(cudaStream_t stream, std::uint32_t* result, bool synchronize_
 
   const auto start = std::chrono::steady_clock::now();
   spin<<<1, 1, 0, stream>>>(1000 * gpu_ms);
-  launch_advance(data.data(), n, stream);
+  launch_advance(data.data(), n, stream);  // A short kernel that computes the results.
   CUDA_CHECK(cudaGetLastError());
   CUDA_CHECK(cudaMemcpyAsync(result, data.data(), data.bytes(), cudaMemcpyDeviceToHost, stream));
   if (synchronize_first) CUDA_CHECK(cudaStreamSynchronize(stream));
@@ -29,7 +29,7 @@ double run_both_ms(cudaStream_t stream, std::uint32_t* result, bool synchronize_
   CUDA_CHECK(cudaStreamSynchronize(stream));
   const auto stop = std::chrono::steady_clock::now();
 
-  const Step advance_on_cpu = all_steps();
+  const Step advance_on_cpu = all_steps();  // The same computation, for the check.
   const std::vector<std::uint32_t> expected(n, advance_on_cpu(1));
   check_result("advance", {result, result + n}, expected);
   return std::chrono::duration<double, std::milli>(stop - start).count();
@@ -39,15 +39,17 @@ int main() try {
   if (!find_gpu("lessons/03-async-overlap/README.md")) return 0;
   cudaStream_t stream = nullptr;
   CUDA_CHECK(cudaStreamCreate(&stream));
-  std::uint32_t* pinned = nullptr;  // Pinned (page-locked): the GPU can copy to it without the CPU.
+  std::uint32_t* pinned = nullptr;  // Pinned (page-locked) host memory.
   CUDA_CHECK(cudaMallocHost(&pinned, n * sizeof(std::uint32_t)));
-  std::vector<std::uint32_t> pageable(n);  // Ordinary memory.
+  std::vector<std::uint32_t> pageable(n);  // Ordinary host memory.
 
   run_both_ms(stream, pinned, false);  // A warm-up (lesson 04).
   std::printf("The GPU works for %d ms, and the CPU for %d ms.\n", gpu_ms, cpu_ms);
-  std::printf("synchronize between them          %5.1f ms\n", run_both_ms(stream, pinned, true));
-  std::printf("synchronize after both            %5.1f ms\n", run_both_ms(stream, pinned, false));
-  std::printf("the same, with pageable memory    %5.1f ms\n",
+  std::printf("pinned, synchronize between the jobs  %5.1f ms\n",
+              run_both_ms(stream, pinned, true));
+  std::printf("pinned, synchronize after both        %5.1f ms\n",
+              run_both_ms(stream, pinned, false));
+  std::printf("pageable, synchronize after both      %5.1f ms\n",
               run_both_ms(stream, pageable.data(), false));
 
   CUDA_CHECK(cudaFreeHost(pinned));

@@ -1,4 +1,4 @@
-// Overlaps transfers with a kernel, by cutting the job into chunks on several streams.
+// Overlaps transfers with a kernel, by splitting the job into chunks on several streams.
 #pragma once
 
 #include "../kernels.cuh"
@@ -7,7 +7,7 @@
 
 using namespace stopwatch;
 
-// A stream keeps its own chunk's three stages in order. Different streams may overlap.
+// Each stream runs the three stages of one chunk in order. Different streams can overlap.
 inline void process(const std::uint32_t* in, std::uint32_t* out, std::uint32_t* on_gpu,
                     std::size_t n, std::span<const Stream> streams) {
   const std::size_t chunk = (n + streams.size() - 1) / streams.size();
@@ -32,47 +32,51 @@ inline void time_each_stage(Lesson& lesson, std::span<const HostData> kinds,
                             std::uint32_t* on_gpu) {
   const std::size_t n = kinds[0].in.size();
   const std::size_t bytes = kinds[0].in.size_bytes();
-  Table table{.title = "Each stage of the job alone", .size = concat(n), .id = "stages"};
-  const auto add = [&](const std::string& name, const Launch& stage) {
-    const Launch to_the_end = [&] {
+  Table table{
+      .title = "Each stage of the job, timed separately", .size = concat(n), .id = "stages"};
+  const auto add = [&](const std::string& name, const std::string& id, const Launch& stage) {
+    const Launch run_and_synchronize = [&] {
       stage();
       finish_launches();
     };
-    table.add(name, sample(lesson.repeats(usual_repeats), [&] { return wall_us(to_the_end); }));
+    const Summary time =
+        sample(lesson.repeats(default_repeats), [&] { return wall_us(run_and_synchronize); });
+    table.add(name, time).id = id;
   };
   for (const HostData& host : kinds) {
-    add("upload, " + host.kind,
+    add("host to device, " + host.kind, "upload-" + host.kind,
         [&] { CUDA_CHECK(cudaMemcpy(on_gpu, host.in.data(), bytes, cudaMemcpyHostToDevice)); });
-    add("download, " + host.kind,
+    add("device to host, " + host.kind, "download-" + host.kind,
         [&] { CUDA_CHECK(cudaMemcpy(host.out.data(), on_gpu, bytes, cudaMemcpyDeviceToHost)); });
   }
-  add("kernel", [&] { launch_advance(on_gpu, n, nullptr); });
+  add("kernel", "kernel", [&] { launch_advance(on_gpu, n, nullptr); });
   lesson.show(table);
 }
 
-inline void hold_the_host(Lesson& lesson, std::span<const HostData> kinds, std::uint32_t* on_gpu) {
+inline void time_until_copy_returns(Lesson& lesson, std::span<const HostData> kinds,
+                                    std::uint32_t* on_gpu) {
   const Stream for_kernel, for_copy;
   const std::size_t bytes = kinds[0].in.size_bytes();
-  Table table{.title = concat("How long cudaMemcpyAsync holds the host: ", bytes_text(bytes),
-                              " up, beside a kernel"),
+  Table table{.title = concat("Time until cudaMemcpyAsync returns: ", bytes_text(bytes),
+                              " to the device, while a kernel runs"),
               .id = "host-blocked"};
   for (const HostData& host : kinds) {
-    table.add(host.kind, sample(lesson.repeats(usual_repeats), [&] {
+    table.add(host.kind, sample(lesson.repeats(default_repeats), [&] {
                 spin<<<1, 1, 0, for_kernel>>>(kernel_us);
                 const double start = now_us();
                 CUDA_CHECK(cudaMemcpyAsync(on_gpu, host.in.data(), bytes, cudaMemcpyHostToDevice,
                                            for_copy));
-                const double held_us = now_us() - start;
+                const double blocked_us = now_us() - start;
                 finish_launches();
-                return held_us;
+                return blocked_us;
               }));
   }
   lesson.show(table);
   lesson.claim({
-      .text = "A large async upload from pageable memory holds the host; a pinned one does not.",
+      .text = "A large cudaMemcpyAsync blocks the host with pageable memory, but not with pinned.",
       .held = table.speedup("pinned", "pageable") > 10,
       .evidence = table.versus("pinned", "pageable"),
-      .otherwise = "The copy is small enough for the driver to stage at once.",
+      .otherwise = "The transfer is small enough to fit in the driver's staging buffer.",
       .id = "pageable-blocks-host",
   });
 }
@@ -83,7 +87,7 @@ inline void overlap_in_chunks(Lesson& lesson, std::span<const HostData> kinds,
   const std::vector<Stream> streams(8);
   const Step expected = all_steps();
 
-  Table table{.title = "Upload, kernel and download, in chunks over streams",
+  Table table{.title = "The whole job in chunks, with one stream per chunk",
               .size = concat(n),
               .id = "chunks"};
   for (const HostData& host : kinds) {
@@ -94,31 +98,35 @@ inline void overlap_in_chunks(Lesson& lesson, std::span<const HostData> kinds,
         process(host.in.data(), host.out.data(), on_gpu, n, std::span(streams).first(chunks));
       };
       require_right("the chunked result", check, job);
-      const Summary time = sample(lesson.repeats(usual_repeats), [&] { return wall_us(job); });
-      table.add(concat(host.kind, " in ", chunks), time).correct = true;
+      const Summary time = sample(lesson.repeats(default_repeats), [&] { return wall_us(job); });
+      Row& row =
+          table.add(concat(host.kind, ", ", chunks, chunks == 1 ? " chunk" : " chunks"), time);
+      row.id = concat(host.kind, "-in-", chunks);
+      row.correct = true;
     }
   }
   lesson.show(table);
   lesson.claim({
-      .text = "With pinned memory, chunks hide the copies behind one another and the kernel.",
-      .held = table.speedup("pinned in 8", "pinned in 1") > 1.3,
-      .evidence = table.versus("pinned in 8", "pinned in 1"),
-      .otherwise = "The chunks are too small, one stage dwarfs the others, or the card has one "
-                   "copy engine.",
+      .text =
+          "With pinned memory, chunks let the transfers overlap with each other and the kernel.",
+      .held = table.speedup("pinned, 8 chunks", "pinned, 1 chunk") > 1.3,
+      .evidence = table.versus("pinned, 8 chunks", "pinned, 1 chunk"),
+      .otherwise = "The chunks are too small, one stage is much longer than the others, or the GPU "
+                   "has only one copy engine.",
       .id = "chunks-overlap",
   });
   lesson.claim({
-      .text = "The same chunks in pageable memory stay far behind.",
-      .held = table.speedup("pinned in 8", "pageable in 8") > 1.5,
-      .evidence = table.versus("pinned in 8", "pageable in 8"),
-      .otherwise = "The job is too small, or the kernel dwarfs the copies.",
+      .text = "The same chunks are much slower with pageable memory.",
+      .held = table.speedup("pinned, 8 chunks", "pageable, 8 chunks") > 1.5,
+      .evidence = table.versus("pinned, 8 chunks", "pageable, 8 chunks"),
+      .otherwise = "The job is too small, or the kernel takes much longer than the transfers.",
       .id = "pageable-chunks-lag",
   });
 }
 
-inline void overlap_copies(Lesson& lesson) {
-  const std::size_t usual_bytes = std::min<std::size_t>(128 << 20, free_device_bytes() / 2);
-  const std::size_t n = lesson.options().size.value_or(usual_bytes / sizeof(std::uint32_t));
+inline void overlap_transfers(Lesson& lesson) {
+  const std::size_t default_bytes = std::min<std::size_t>(128 << 20, free_device_bytes() / 2);
+  const std::size_t n = lesson.options().size.value_or(default_bytes / sizeof(std::uint32_t));
   const DeviceArray<std::uint32_t> on_gpu(n);
   require_host_memory(4 * on_gpu.bytes());
   fill(on_gpu.span(), Random<std::uint32_t>{});
@@ -129,6 +137,6 @@ inline void overlap_copies(Lesson& lesson) {
   const std::vector<HostData> kinds = {{"pageable", pageable_in, pageable_out},
                                        {"pinned", pinned_in.span(), pinned_out.span()}};
   time_each_stage(lesson, kinds, on_gpu.data());
-  hold_the_host(lesson, kinds, on_gpu.data());
+  time_until_copy_returns(lesson, kinds, on_gpu.data());
   overlap_in_chunks(lesson, kinds, on_gpu.data());
 }

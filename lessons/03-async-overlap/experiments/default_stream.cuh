@@ -6,11 +6,11 @@
 
 using namespace stopwatch;
 
-inline void share_the_gpu(Lesson& lesson) {
+inline void time_eight_streams(Lesson& lesson) {
   const auto eight_kernels = [&](unsigned stream_flags, bool default_stream_between) {
     std::vector<Stream> streams;
     while (streams.size() < 8) streams.emplace_back(stream_flags);
-    return sample(lesson.repeats(usual_repeats), [&] {
+    return sample(lesson.repeats(default_repeats), [&] {
       const double start = now_us();
       for (const Stream& stream : streams) {
         spin<<<1, 1, 0, stream>>>(2000);
@@ -21,17 +21,17 @@ inline void share_the_gpu(Lesson& lesson) {
     });
   };
 
-  Table table{.title = "Eight kernels of 2 ms, one thread each, on eight streams",
+  Table table{.title = "Eight kernels of 2 ms, one thread each, in eight streams",
               .id = "eight-streams"};
-  table.add("alone", eight_kernels(cudaStreamDefault, false));
+  table.add("no default stream", eight_kernels(cudaStreamDefault, false)).id = "alone";
   table.add("default stream between", eight_kernels(cudaStreamDefault, true));
   table.add("the same, non-blocking streams", eight_kernels(cudaStreamNonBlocking, true));
   lesson.show(table);
   lesson.claim({
-      .text = "A launch on the default stream makes ordinary streams run one after another.",
-      .held = table.speedup("alone", "default stream between") > 2,
-      .evidence = table.versus("alone", "default stream between"),
-      .otherwise = "It was built with --default-stream per-thread, or launches block.",
+      .text = "Launches in the default stream serialize the work in blocking streams.",
+      .held = table.speedup("no default stream", "default stream between") > 2,
+      .evidence = table.versus("no default stream", "default stream between"),
+      .otherwise = "The build uses --default-stream per-thread, or launches are synchronous.",
       .id = "default-stream-serializes",
   });
 }

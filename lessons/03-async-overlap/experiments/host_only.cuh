@@ -1,4 +1,4 @@
-// Overlap with no GPU in it: a sleeping thread takes the place of the kernel.
+// Shows overlap without a GPU. A sleeping thread takes the place of the kernel.
 #pragma once
 
 #include <future>
@@ -9,8 +9,7 @@
 
 using namespace stopwatch;
 
-// The idea with no GPU in it: start something that runs elsewhere, work, and wait.
-inline void start_work_wait(Lesson& lesson) {
+inline void overlap_without_gpu(Lesson& lesson) {
   const auto both_us = [](bool wait_first) {
     const double start = now_us();
     const std::future<void> elsewhere = std::async(std::launch::async, [] {
@@ -21,17 +20,19 @@ inline void start_work_wait(Lesson& lesson) {
     elsewhere.wait();
     return now_us() - start;
   };
-  Table table{.title = "On the host alone: a sleeping thread, and host work", .id = "host-only"};
-  table.add("wait between them",
-            sample(lesson.repeats(usual_repeats), [&] { return both_us(true); }));
-  table.add("wait after both",
-            sample(lesson.repeats(usual_repeats), [&] { return both_us(false); }));
+  const auto time_both = [&](bool wait_first) {
+    return sample(lesson.repeats(default_repeats), [&] { return both_us(wait_first); });
+  };
+  const std::string between = "synchronize between the jobs", after = "synchronize after both";
+  Table table{.title = "Without a GPU: a sleeping thread and host work", .id = "host-only"};
+  table.add(between, time_both(true)).id = "wait-between-them";
+  table.add(after, time_both(false)).id = "wait-after-both";
   lesson.show(table);
   lesson.claim({
-      .text = "Two jobs overlap only if nothing waits between them.",
-      .held = overlapped(table.us("wait after both")) && !overlapped(table.us("wait between them")),
-      .evidence = table.versus("wait after both", "wait between them"),
-      .otherwise = "No core was free to start the thread.",
+      .text = "Two jobs overlap only if there is no synchronization between them.",
+      .held = overlapped(table.us(after)) && !overlapped(table.us(between)),
+      .evidence = table.versus(after, between),
+      .otherwise = "No CPU core was free to start the thread.",
       .id = "overlap-needs-no-wait",
   });
 }

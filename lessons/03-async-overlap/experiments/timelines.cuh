@@ -1,4 +1,4 @@
-// Draws the kernel and the host work, with the synchronization between them and after both.
+// Draws timelines of a kernel and host work. The host synchronizes between them, or after both.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -7,24 +7,25 @@
 using namespace stopwatch;
 
 inline void draw_timelines(Lesson& lesson) {
-  overlap(carry_on);  // Warms up: lesson 04.
-  const Timeline in_turn = overlap(wait_for_gpu);
-  const Timeline together = overlap(carry_on);
-  const double total_us = std::max(in_turn.wait.end_us, together.wait.end_us);
+  overlap(do_nothing);  // A warm-up (lesson 04).
+  const Timeline serialized = overlap(synchronize_device);
+  const Timeline concurrent = overlap(do_nothing);
+  const double total_us = std::max(serialized.wait.end_us, concurrent.wait.end_us);
 
   Table spans{.title = "Timelines", .id = "timelines"};
-  const auto record = [&](const std::string& name, Span span) {
+  const auto record = [&](const std::string& name, const std::string& id, Span span) {
     spans.add(name, summarise({span.end_us - span.start_us})).with("start_us", span.start_us);
+    spans.rows.back().id = id;
   };
-  const auto show = [&](const std::string& name, const Timeline& t) {
+  const auto show = [&](const std::string& name, const std::string& id, const Timeline& t) {
     const std::string waits = draw(t.wait, 'w', total_us, draw(t.blocked, 'w', total_us));
     lesson.print(name + ": " + time_text(t.wait.end_us) + " (K kernel, H host work, w waiting)" +
                  "\n  GPU   " + draw(t.kernel, 'K', total_us) + "\n  host  " +
                  draw(t.host_work, 'H', total_us, waits) + "\n");
-    record(name + ": kernel", t.kernel);
-    record(name + ": host work", t.host_work);
+    record(name + ": kernel", id + "-kernel", t.kernel);
+    record(name + ": host work", id + "-host-work", t.host_work);
   };
-  show("Wait between them", in_turn);
-  show("Wait after both", together);
+  show("Synchronize between the jobs", "wait-between-them", serialized);
+  show("Synchronize after both", "wait-after-both", concurrent);
   lesson.record(spans);
 }

@@ -10,14 +10,14 @@ std::vector<std::uint32_t> step_by_step(std::vector<std::uint32_t> values) {
   return values;
 }
 
-TEST_CASE("the folded step equals the steps one by one") {
+TEST_CASE("the combined step gives the same result as the separate steps") {
   const auto in = random_values<std::uint32_t>(1000, 3);
-  std::vector<std::uint32_t> folded(in.size());
-  std::transform(in.begin(), in.end(), folded.begin(), all_steps());
-  CHECK(folded == step_by_step(in));
+  std::vector<std::uint32_t> combined(in.size());
+  std::transform(in.begin(), in.end(), combined.begin(), all_steps());
+  CHECK(combined == step_by_step(in));
 }
 
-TEST_CASE("the chunked job is right for any size, chunk count and kind of memory") {
+TEST_CASE("the chunked job is correct for any size, chunk count and kind of memory") {
   NEEDS_GPU();
   const std::vector<Stream> streams(16);
   for (const std::size_t n : {1, 15, 16, 17, 255, 256, 257, 4097, 30'011}) {
@@ -44,7 +44,7 @@ TEST_CASE("the chunked job is right for any size, chunk count and kind of memory
   }
 }
 
-TEST_CASE("the default stream puts ordinary streams in order") {
+TEST_CASE("the default stream serializes blocking streams") {
   NEEDS_GPU();
   const std::vector<Stream> streams(8);
   CHECK(wall_us([&] {
@@ -56,7 +56,7 @@ TEST_CASE("the default stream puts ordinary streams in order") {
         }) > 0.99 * 8 * 2000);
 }
 
-TEST_CASE("an async copy into pageable memory returns only after the kernel before it") {
+TEST_CASE("cudaMemcpyAsync into pageable memory waits for the preceding kernel") {
   NEEDS_GPU();
   const DeviceArray<int> on_gpu(std::vector{42});
   int pageable = 0;

@@ -1,4 +1,4 @@
-// A kernel and host work of known lengths, and a way to run them together.
+// A kernel and host work of known durations, and a function that runs both.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -7,9 +7,9 @@ using namespace stopwatch;
 
 constexpr double kernel_us = 20'000;
 constexpr double host_work_us = 20'000;
-constexpr std::size_t usual_repeats = 3;
+constexpr std::size_t default_repeats = 3;
 
-// Whether both jobs took nearer to the longer one's time than to their sum.
+// Returns whether the total time is closer to the time of the longer job than to the sum of both.
 inline bool overlapped(double both_us) {
   return both_us < std::max(kernel_us, host_work_us) + std::min(kernel_us, host_work_us) / 2;
 }
@@ -18,8 +18,8 @@ struct Timeline {
   Span kernel, blocked, host_work, wait;
 };
 
-// Launches the kernel, calls `between`, works on the host, and waits. Events time the kernel and
-// steady_clock the host; both count from one moment at which the GPU was idle.
+// Launches the kernel, calls `between`, works on the host, and synchronizes. Events time the
+// kernel, and steady_clock times the host. Both start at the same moment, while the GPU is idle.
 inline Timeline overlap(const Launch& between) {
   const Event origin, start, stop;
   CUDA_CHECK(cudaEventRecord(origin));
@@ -30,17 +30,17 @@ inline Timeline overlap(const Launch& between) {
   spin<<<1, 1>>>(kernel_us);
   CUDA_CHECK(cudaEventRecord(stop));
   between();
-  const double free_to_work = now_us() - origin_us;
+  const double work_start = now_us() - origin_us;
   keep_busy(host_work_us);
-  const double worked = now_us() - origin_us;
+  const double work_end = now_us() - origin_us;
   finish_launches();
   const double done = now_us() - origin_us;
 
   return {.kernel = {elapsed_us(origin, start), elapsed_us(origin, stop)},
-          .blocked = {0, free_to_work},
-          .host_work = {free_to_work, worked},
-          .wait = {worked, done}};
+          .blocked = {0, work_start},
+          .host_work = {work_start, work_end},
+          .wait = {work_end, done}};
 }
 
-inline void wait_for_gpu() { CUDA_CHECK(cudaDeviceSynchronize()); }
-inline void carry_on() {}
+inline void synchronize_device() { CUDA_CHECK(cudaDeviceSynchronize()); }
+inline void do_nothing() {}

@@ -1,4 +1,4 @@
-// Calls that synchronize without saying so, and undo the overlap.
+// Calls that synchronize implicitly, and so prevent the overlap of a kernel and host work.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -6,7 +6,7 @@
 
 using namespace stopwatch;
 
-inline void undo_the_overlap(Lesson& lesson) {
+inline void time_implicit_synchronization(Lesson& lesson) {
   const DeviceArray<int> on_gpu(std::vector{42});
   const PinnedArray<int> pinned(1);
   int pageable = 0;
@@ -14,14 +14,14 @@ inline void undo_the_overlap(Lesson& lesson) {
     CUDA_CHECK(cudaMemcpyAsync(to, on_gpu.data(), sizeof(int), cudaMemcpyDeviceToHost));
   };
 
-  Table table{.title = "The same two jobs, by what the host calls between them",
+  Table table{.title = "Total time of both jobs, with one call between them",
               .id = "calls-between"};
   const auto add = [&](const std::string& name, const Launch& between) {
-    table.add(name,
-              sample(lesson.repeats(usual_repeats), [&] { return overlap(between).wait.end_us; }));
+    table.add(name, sample(lesson.repeats(default_repeats),
+                           [&] { return overlap(between).wait.end_us; }));
   };
-  add("nothing", carry_on);
-  add("cudaDeviceSynchronize", wait_for_gpu);
+  add("nothing", do_nothing);
+  add("cudaDeviceSynchronize", synchronize_device);
   add("cudaMemcpy", [&] {
     CUDA_CHECK(cudaMemcpy(pinned.data(), on_gpu.data(), sizeof(int), cudaMemcpyDeviceToHost));
   });
@@ -31,27 +31,27 @@ inline void undo_the_overlap(Lesson& lesson) {
   lesson.show(table);
 
   lesson.claim({
-      .text = "With the wait after both jobs, they take as long as the longer one.",
+      .text = "If the host synchronizes after both jobs, the total time is that of the longer job.",
       .held = overlapped(table.us("nothing")) && !overlapped(table.us("cudaDeviceSynchronize")),
       .evidence = table.versus("nothing", "cudaDeviceSynchronize"),
-      .otherwise = "Launches block (CUDA_LAUNCH_BLOCKING=1), or the driver held the launch back.",
+      .otherwise = "Launches are synchronous (CUDA_LAUNCH_BLOCKING=1), or the driver delayed one.",
       .id = "overlap-takes-the-longer",
   });
   lesson.claim({
-      .text = "cudaMemcpy and cudaFree wait for the kernel, and so undo the overlap.",
+      .text = "cudaMemcpy and cudaFree synchronize implicitly, which prevents the overlap.",
       .held =
           !overlapped(table.us("cudaMemcpy")) && !overlapped(table.us("cudaMalloc and cudaFree")),
       .evidence = table.versus("cudaMemcpy", "nothing") + "; " +
                   table.versus("cudaMalloc and cudaFree", "nothing"),
-      .otherwise = "cudaFree is allowed to wait, but need not.",
+      .otherwise = "cudaFree may synchronize, but it does not have to.",
       .id = "memcpy-and-free-wait",
   });
   lesson.claim({
-      .text = "An async copy back is asynchronous only into pinned memory.",
+      .text = "A device-to-host cudaMemcpyAsync is asynchronous only with pinned memory.",
       .held = overlapped(table.us("cudaMemcpyAsync, pinned")) &&
               !overlapped(table.us("cudaMemcpyAsync, pageable")),
       .evidence = table.versus("cudaMemcpyAsync, pinned", "cudaMemcpyAsync, pageable"),
-      .otherwise = "Launches block, or this GPU reaches pageable memory directly.",
+      .otherwise = "Launches are synchronous, or this GPU accesses pageable memory directly.",
       .id = "async-needs-pinned",
   });
 }
