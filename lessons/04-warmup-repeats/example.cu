@@ -4,7 +4,7 @@
 
 using namespace stopwatch;
 
-constexpr std::size_t n = 1 << 19;  // The number of 4-byte elements: 2 MiB, which fits in most L2s.
+constexpr std::size_t n = 1 << 19;  // 4-byte elements: 2 MiB, which fits in most L2 caches.
 constexpr int samples = 100;
 
 // Times one launch with a pair of events.
@@ -24,22 +24,14 @@ float one_sample_us(const unsigned* in, unsigned* sums) {
   return 1000 * ms;
 }
 
-int main() try {
-  if (!find_gpu("lessons/04-warmup-repeats/README.md")) return 0;
-  // fold sees its input as 16 rows, and sums each column.
-  std::vector<unsigned> values(n), expected(fold_width(n));
-  for (std::size_t i = 0; i < n; ++i) {
-    values[i] = static_cast<unsigned>(i * i + 1);
-    expected[i % expected.size()] += values[i];
-  }
-  const DeviceBuffer<unsigned> in(values), sums(expected.size());
-
+void time_fold(const DeviceBuffer<unsigned>& in, const DeviceBuffer<unsigned>& sums,
+               const std::vector<unsigned>& expected) {
   const float first_us = one_sample_us(in.data(), sums.data());  // This is also the warm-up.
   std::vector<float> us(samples);
   for (float& sample : us) sample = one_sample_us(in.data(), sums.data());
   std::sort(us.begin(), us.end());
 
-  // time_kernel does the same. It also keeps the launch overhead out, and can flush the L2 cache.
+  // time_kernel does the same. It also excludes the launch overhead, and can flush the L2 cache.
   const auto launch = [&] { launch_fold(in.data(), sums.data(), n); };
   const Timing warm = time_kernel(launch, Cache::warm);
   const Timing cold = time_kernel(launch, Cache::cold);
@@ -50,6 +42,18 @@ int main() try {
               us.front(), us.back());
   std::printf("time_kernel, warm cache  %8.1f us\n", warm.median_us);
   std::printf("time_kernel, cold cache  %8.1f us\n", cold.median_us);
+}
+
+int main() try {
+  if (!find_gpu("lessons/04-warmup-repeats/README.md")) return 0;
+  // The kernel, fold, treats its input as 16 rows and sums each column.
+  std::vector<unsigned> values(n), expected(fold_width(n));
+  for (std::size_t i = 0; i < n; ++i) {
+    values[i] = static_cast<unsigned>(i * i + 1);
+    expected[i % expected.size()] += values[i];
+  }
+  const DeviceBuffer<unsigned> in(values), sums(expected.size());
+  time_fold(in, sums, expected);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

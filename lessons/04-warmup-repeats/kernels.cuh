@@ -1,5 +1,5 @@
-// Lesson 04's kernels. The experiments also compile this file with -G, and `static` keeps the
-// two versions apart.
+// Lesson 04's kernels. The experiments also compile this file with -G, and `static` prevents the
+// linker from merging the two versions.
 #pragma once
 
 #include <cstddef>
@@ -15,8 +15,8 @@ __host__ __device__ inline std::size_t fold_width(std::size_t n) {
   return (n + fold_rows - 1) / fold_rows;
 }
 
-// Sees the input as 16 rows and sums each column: much reading, and little else.
-// Without the store, nothing depends on the loads.
+// Treats the input as 16 rows and sums each column. It reads a lot and computes very little.
+// If `Store` is false, the sum is never used, so the compiler removes the loads.
 template <bool Store>
 static __global__ void fold(const unsigned* in, unsigned* sums, std::size_t n) {
   const std::size_t width = fold_width(n);

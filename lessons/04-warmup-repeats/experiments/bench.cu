@@ -4,7 +4,7 @@
 
 using namespace stopwatch;
 
-// The two take turns, so that a drift of the GPU's clock or temperature reaches both alike.
+// The two timers alternate, so that a change of clock frequency or temperature affects both.
 void add_row(Table& table, const std::string& name, const Launch& launch, const Settings& settings,
              const Check& check = {}) {
   Row& row = table.add(name, measure(launch, {}, settings, check));
@@ -13,10 +13,11 @@ void add_row(Table& table, const std::string& name, const Launch& launch, const 
     by_timer.push_back(time_kernel(launch, settings.cache).median_us);
     by_measure.push_back(measure(launch, {}, settings).time.median_us);
   }
-  const double theirs = summarise(by_measure).median_us, ours = summarise(by_timer).median_us;
-  row.with("measure, us", theirs)
-      .with("time_kernel, us", ours)
-      .with("gap, %", 100 * (ours / theirs - 1));
+  const double measure_us = summarise(by_measure).median_us;
+  const double timer_us = summarise(by_timer).median_us;
+  row.with("measure, us", measure_us)
+      .with("time_kernel, us", timer_us)
+      .with("gap, %", 100 * (timer_us / measure_us - 1));
 }
 
 void bench(Lesson& lesson) {
@@ -48,7 +49,8 @@ void bench(Lesson& lesson) {
       .held = worst <= 1,
       .evidence =
           concat("the largest gap in ", table.rows.size(), " cases is ", fixed(worst, 2), "%"),
-      .otherwise = "Another program shares the GPU, or its clock changed between the two.",
+      .otherwise =
+          "Another program is using the GPU, or its clock frequency changed during the run.",
       .id = "timer-agrees",
   });
 }

@@ -1,15 +1,15 @@
-// Where the time of the first run goes: the context, and the loading of each kernel.
+// Times the one-time setup of a program: context creation, and the loading of each kernel.
 #pragma once
 
 #include "stopwatch.cuh"
-#include "support/readings.cuh"
+#include "support/samples.cuh"
 
 using namespace stopwatch;
 
 inline void first_launches(Lesson& lesson) {
   constexpr std::size_t n = 4096;
   const DeviceArray<unsigned> in(n), sums(fold_width(n));
-  Table table{.title = "From the program's start, launch by launch, on the host's clock",
+  Table table{.title = "Startup and the first launches, measured with a host clock",
               .id = "first-launches"};
   table.add("start the driver", summarise({lesson.device().driver_start_us}));
   table.add("create the context", summarise({lesson.device().context_us}));
@@ -33,18 +33,18 @@ inline void first_launches(Lesson& lesson) {
   lesson.record(every);
 
   lesson.claim({
-      .text = "Creating the context costs more than a hundred launches.",
+      .text = "Creating the context takes longer than a hundred launches.",
       .held = table.speedup("set_all, later", "create the context") > 100,
       .evidence = table.versus("create the context", "set_all, later"),
-      .otherwise = "A tool had already created it, or slows every launch.",
+      .otherwise = "A tool such as a profiler had already created it, or slows down every launch.",
       .id = "context-is-slow",
   });
   lesson.claim({
-      .text = "Warming up one kernel does not warm up the next: each is loaded on first use.",
+      .text = "Each kernel is loaded at its first launch, so each kernel needs its own warm-up.",
       .held = table.speedup("fold, later", "fold, launch 1") > 1.5,
       .evidence = table.versus("fold, launch 1", "fold, later"),
       .otherwise =
-          "Loading is eager: CUDA_MODULE_LOADING=EAGER, or CUDA before 12.2 (12.3 on Windows).",
+          "Lazy loading is off: CUDA_MODULE_LOADING=EAGER, or CUDA before 12.2 (12.3 on Windows).",
       .id = "lazy-loading",
   });
 }

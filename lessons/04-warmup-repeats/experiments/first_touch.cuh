@@ -16,10 +16,11 @@ inline void first_touch(Lesson& lesson) {
   }
   lesson.show(table);
   lesson.claim({
-      .text = "The first touch of host memory pays for mapping its pages.",
+      .text =
+          "The first write to new host memory is slower, because the system must map its pages.",
       .held = table.speedup("pass 3", "pass 1") > 1.3,
       .evidence = table.versus("pass 1", "pass 3"),
-      .otherwise = "The system maps huge pages, or the allocator had touched them.",
+      .otherwise = "The system uses huge pages, or the allocator had already used this memory.",
       .id = "first-touch-is-slow",
   });
 }

@@ -1,12 +1,12 @@
-// The host compiler deletes a loop whose result is not used.
+// The host compiler removes a loop whose result is not used.
 #pragma once
 
 #include "stopwatch.cuh"
-#include "support/readings.cuh"
+#include "support/samples.cuh"
 
 using namespace stopwatch;
 
-inline void deleted_on_the_host(Lesson& lesson) {
+inline void dead_code_on_host(Lesson& lesson) {
   const std::vector<unsigned> values(1 << 22, 1);
   const auto sum_up = [&] {
     unsigned sum = 0;
@@ -17,16 +17,17 @@ inline void deleted_on_the_host(Lesson& lesson) {
 
   Table table{
       .title = "Summing on the host", .size = concat(values.size()), .id = "host-dead-code"};
-  table.add("result dropped",
-            sample(lesson.repeats(21), [&] { return wall_us([&] { sum_up(); }); }));
-  table.add("result kept",
-            sample(lesson.repeats(21), [&] { return wall_us([&] { kept = sum_up(); }); }));
+  const auto time = [&](const auto& code) {
+    return sample(lesson.repeats(21), [&] { return wall_us(code); });
+  };
+  table.add("result unused", time([&] { sum_up(); })).id = "result-dropped";
+  table.add("result used", time([&] { kept = sum_up(); })).id = "result-kept";
   lesson.show(table);
   lesson.claim({
-      .text = "The host's optimiser deletes a loop whose result is not used.",
-      .held = table.speedup("result dropped", "result kept") > 100,
-      .evidence = table.versus("result dropped", "result kept"),
-      .otherwise = "The host code was built without optimisation.",
+      .text = "The host compiler removes a loop whose result is not used.",
+      .held = table.speedup("result unused", "result used") > 100,
+      .evidence = table.versus("result unused", "result used"),
+      .otherwise = "The host code was built without optimization.",
       .id = "host-loop-deleted",
   });
 }

@@ -1,24 +1,25 @@
-// stopwatch::measure on one correct measurement and four mistakes.
+// Runs stopwatch::measure on one correct case and on four misleading cases.
 #pragma once
 
 #include <algorithm>
 
 #include "stopwatch.cuh"
-#include "support/readings.cuh"
+#include "support/samples.cuh"
 
 using namespace stopwatch;
 
-inline void leave_it_to_measure(Lesson& lesson) {
+inline void show_measure_warnings(Lesson& lesson) {
   const Settings cold = lesson.settings();
   const Settings debug{.repeats = cold.repeats, .debug_build = debug_fold_has_g()};
-  Table table{.title = "stopwatch::measure, on one honest case and four traps",
+  Table table{.title = "stopwatch::measure: one correct case, four misleading",
               .id = "measure-traps"};
 
   const Workload job(large_size());
   table.size = concat(job.n);
-  // listing: honest
-  table.add("honest", measure([&] { job.launch(); }, job.work(), cold, job.check()));
+  // listing: measure
+  const Measurement result = measure([&] { job.launch(); }, job.work(), cold, job.check());
   // end of listing
+  table.add("correct use", result).id = "honest";
   table.add("sum never stored", measure([&] { job.launch_without_store(); }, job.work(), cold));
   table.add("with -G", measure([&] { job.launch_debug(); }, job.work(), debug, job.check()));
 
@@ -47,10 +48,10 @@ inline void leave_it_to_measure(Lesson& lesson) {
       warns("sum never stored", warning::above_peak) + warns("with -G", warning::debug_build) +
       warns("100 passes", warning::fits_in_cache) + warns("a small fill", warning::fits_in_cache);
   lesson.claim({
-      .text = "stopwatch::measure warns of each trap.",
+      .text = "stopwatch::measure prints a warning for each misleading case.",
       .held = caught == 4,
-      .evidence = concat(caught, " of 4 carry their warning"),
-      .otherwise = "This is a debug build, or the card's peak is unknown.",
+      .evidence = concat(caught, " of 4 have the expected warning"),
+      .otherwise = "This is a debug build, or the GPU's theoretical bandwidth is unknown.",
       .id = "measure-warns",
   });
 }

@@ -1,8 +1,8 @@
-// A warm cache against a cold one, and two ways to flush it.
+// Compares a warm cache with a cold cache, and two ways to flush the cache.
 #pragma once
 
 #include "stopwatch.cuh"
-#include "support/readings.cuh"
+#include "support/samples.cuh"
 
 using namespace stopwatch;
 
@@ -11,50 +11,52 @@ inline void warm_or_cold(Lesson& lesson) {
   std::vector<std::size_t> sizes = {small / 4, small,     2 * small,
                                     4 * small, 8 * small, large_size()};
   if (const auto size = lesson.options().size) sizes = {*size};
-  const Evictor evict(lesson.device().l2_bytes);
+  const CacheFlusher flush(lesson.device().l2_bytes);
 
-  Table table{.title = "By what is in the cache at the start", .id = "warm-or-cold"};
+  Table table{.title = "Warm cache and cold cache", .id = "warm-or-cold"};
   for (const std::size_t n : sizes) {
     const Workload job(n);
     const Launch launch = [&] { job.launch(); };
     job.verify(launch);
     const std::string size = bytes_text(job.in.bytes());
-    const auto add = [&](const std::string& state, Cache cache, const Launch& prepare) {
-      Measurement result{.time = readings(lesson, launch, prepare),
+    const auto add = [&](const std::string& state, const std::string& id, Cache cache,
+                         const Launch& prepare) {
+      Measurement result{.time = take_samples(lesson, launch, prepare),
                          .work = job.work(),
                          .cache = cache,
                          .correct = true};
       result.warnings = warnings_for(result, lesson.device(), {});
-      table.add(size + state, result).id = id_or_words("", state);  // Sizes follow the GPU.
+      table.add(size + state, result).id = id;  // The id has no size, which depends on the GPU.
     };
     table.size = concat(n);
-    add(", as left", Cache::warm, [] {});
-    add(", after a read", Cache::cold, [&] { evict.by_reading(); });
-    add(", after memset", Cache::cold, [&] { evict.by_memset(); });
+    add(", no flush", "as-left", Cache::warm, [] {});
+    add(", read flush", "after-a-read", Cache::cold, [&] { flush.by_reading(); });
+    add(", memset flush", "after-memset", Cache::cold, [&] { flush.by_memset(); });
 
-    const double warm_gain = table.speedup(size + ", as left", size + ", after a read");
+    const double warm_gain = table.speedup(size + ", no flush", size + ", read flush");
     if (n == small) {
       lesson.claim({
-          .text = "Data that fits in the L2 is faster warm than cold.",
+          .text = "If the data fits in the L2 cache, the kernel is faster with a warm cache.",
           .held = warm_gain > 1.1,
-          .evidence = table.versus(size + ", as left", size + ", after a read"),
-          .otherwise = "The event floor hides so small a cache, or the data was not evicted.",
+          .evidence = table.versus(size + ", no flush", size + ", read flush"),
+          .otherwise =
+              "The cache is so small that timer overhead hides its effect, or the flush failed.",
           .id = "warm-is-faster",
       });
     } else if (n == 4 * small) {
       lesson.claim({
-          .text = "Evicting with memset bills the kernel for writing the memset's bytes back.",
-          .held = table.speedup(size + ", after a read", size + ", after memset") > 1.05,
-          .evidence = table.versus(size + ", after memset", size + ", after a read"),
-          .otherwise = "This card writes back early, or its cache is too small to matter.",
+          .text = "A flush with memset slows the kernel, because the cache must be written back.",
+          .held = table.speedup(size + ", read flush", size + ", memset flush") > 1.05,
+          .evidence = table.versus(size + ", memset flush", size + ", read flush"),
+          .otherwise = "This GPU writes its cache back early, or the cache is too small to matter.",
           .id = "memset-flush-costs",
       });
     } else if (n >= 16 * small) {
       lesson.claim({
-          .text = "Far above the L2's size, warm and cold agree within 10%.",
+          .text = "For data much larger than the L2 cache, warm and cold times agree within 10%.",
           .held = std::abs(warm_gain - 1) < 0.1,
-          .evidence = table.versus(size + ", as left", size + ", after a read"),
-          .otherwise = "Another program shares the card.",
+          .evidence = table.versus(size + ", no flush", size + ", read flush"),
+          .otherwise = "Another program is using the GPU.",
           .id = "large-sizes-agree",
       });
     }

@@ -9,30 +9,30 @@ std::vector<unsigned> column_sums(const std::vector<unsigned>& in) {
   return sums;
 }
 
-const std::vector<std::size_t> awkward_sizes = {1, 15, 16, 17, 4095, 4096, 4097, 100'003};
+const std::vector<std::size_t> edge_case_sizes = {1, 15, 16, 17, 4095, 4096, 4097, 100'003};
 
 TEST_CASE("debug_build.cu really is compiled with -G") { CHECK(debug_fold_has_g()); }
 
 TEST_CASE("the lesson's expected sums match a CPU loop") {
-  for (const std::size_t n : awkward_sizes) {
+  for (const std::size_t n : edge_case_sizes) {
     const auto sums = column_sums(random_values<unsigned>(n, input_values.seed));
     for (std::size_t i = 0; i < sums.size(); ++i) REQUIRE(ColumnSum{.n = n}(i) == sums[i]);
   }
 }
 
-TEST_CASE("fold is right optimised, with -G and in several passes") {
+TEST_CASE("fold is correct when optimized, with -G and in several passes") {
   NEEDS_GPU();
-  for (const std::size_t n : awkward_sizes) {
+  for (const std::size_t n : edge_case_sizes) {
     CAPTURE(n);
     const auto values = random_values<unsigned>(n, n);
     const std::vector<unsigned> expected = column_sums(values);
     const DeviceArray<unsigned> in(values);
-    const GuardedOutput<unsigned> optimised(expected.size()), debug(expected.size()),
+    const GuardedOutput<unsigned> optimized(expected.size()), debug(expected.size()),
         repeated(expected.size());
-    launch_fold(in.data(), optimised.data(), n);
+    launch_fold(in.data(), optimized.data(), n);
     launch_debug_fold(in.data(), debug.data(), n);
     launch_fold(in.data(), repeated.data(), n, 3);
-    CHECK(optimised.fault(expected) == "");
+    CHECK(optimized.fault(expected) == "");
     CHECK(debug.fault(expected) == "");
     CHECK(repeated.fault(expected) == "");
   }
@@ -40,7 +40,7 @@ TEST_CASE("fold is right optimised, with -G and in several passes") {
 
 TEST_CASE("set_all writes every element and no more") {
   NEEDS_GPU();
-  for (const std::size_t n : awkward_sizes) {
+  for (const std::size_t n : edge_case_sizes) {
     CAPTURE(n);
     const GuardedOutput<unsigned> out(n);
     set_all<<<blocks_over(n), block_threads>>>(out.data(), n, 7);
@@ -48,7 +48,7 @@ TEST_CASE("set_all writes every element and no more") {
   }
 }
 
-TEST_CASE("a kernel that stores nothing gets no figure once it is verified") {
+TEST_CASE("a kernel that stores nothing fails verification and is not timed") {
   NEEDS_GPU();
   const Workload job(100'003);
   const Measurement result =

@@ -1,4 +1,4 @@
-// The data that lesson 04 times its kernel on, and the two ways to push it out of the cache.
+// The data for lesson 04's kernel, and two ways to flush it from the L2 cache.
 #pragma once
 
 #include "../../kernels.cuh"
@@ -48,9 +48,9 @@ struct Constant {
   __host__ __device__ unsigned operator()(std::size_t /*index*/) const { return value; }
 };
 
-// A buffer four times the L2's size. Going through it leaves nothing else in the cache.
-struct Evictor {
-  explicit Evictor(std::size_t l2_bytes) : zeros(4 * l2_bytes / sizeof(uint4)) { by_memset(); }
+// A buffer four times as large as the L2 cache. Accessing all of it replaces the cache's contents.
+struct CacheFlusher {
+  explicit CacheFlusher(std::size_t l2_bytes) : zeros(4 * l2_bytes / sizeof(uint4)) { by_memset(); }
   void by_memset() const { CUDA_CHECK(cudaMemsetAsync(zeros.data(), 0, zeros.bytes())); }
   void by_reading() const {
     stopwatch::read_zeros<<<blocks_over(zeros.size()), block_threads>>>(zeros.data(), zeros.size());

@@ -8,8 +8,8 @@
 
 using namespace stopwatch;
 
-// Lesson 02's reading: a pair of events, queued behind a delay.
-inline double once_us(const Launch& launch, double delay_us = 200) {
+// Takes one sample as in lesson 02: a pair of events, queued after a delay.
+inline double one_sample_us(const Launch& launch, double delay_us = 200) {
   const Event start, stop;
   spin<<<1, 1>>>(delay_us);
   CUDA_CHECK(cudaEventRecord(start));
@@ -19,16 +19,17 @@ inline double once_us(const Launch& launch, double delay_us = 200) {
   return elapsed_us(start, stop);
 }
 
-// One reading that is thrown away, then many. `prepare` runs before each, outside the events.
-inline Summary readings(const Lesson& lesson, const Launch& launch, const Launch& prepare = [] {}) {
-  once_us(launch);
+// Warms up once, then takes many samples. `prepare` runs before each sample and is not timed.
+inline Summary take_samples(
+    const Lesson& lesson, const Launch& launch, const Launch& prepare = [] {}) {
+  one_sample_us(launch);
   return sample(lesson.repeats(21), [&] {
     prepare();
-    return once_us(launch);
+    return one_sample_us(launch);
   });
 }
 
-// Element counts that suit this GPU's cache: well within it, and far beyond.
+// Element counts for this GPU: one that fits easily in its L2 cache, and one that is much larger.
 inline std::size_t small_size(const Lesson& lesson) {
   return std::bit_floor(lesson.device().l2_bytes / 2) / sizeof(unsigned);
 }
