@@ -1,11 +1,11 @@
-// The two halves of a copy: a kernel that only reads, and one that only writes.
+// A copy reads and writes. To measure each separately, one kernel only reads and one only writes.
 #pragma once
 
 #include "timer.cuh"
 
 using Word = std::uint32_t;
 
-// Word i of every buffer. Each differs from all the others, and a gigabyte is quick to make.
+// The test data: returns word i of a buffer. All words are different, and are fast to compute.
 struct Pattern {
   __host__ __device__ Word operator()(std::size_t i) const {
     return static_cast<Word>(i + 1) * 2'654'435'761U;
@@ -17,11 +17,11 @@ constexpr unsigned block_threads = 256;
 constexpr unsigned loads_per_thread = 16;
 constexpr std::size_t words_per_block = std::size_t{4} * loads_per_thread * block_threads;
 
-// Adds each block's words to its sum. Without the sums the compiler would delete the loads.
-// __ldcg goes past the L1 cache, so that only the L2 can help.
+// Each block adds up its words. Without the sums, the compiler would remove the loads.
+// __ldcg bypasses the L1 cache, so the data comes from the L2 cache or from device memory.
 __global__ void read_only(const Word* words, std::size_t n, Word* sums) {
   const std::size_t first = blockIdx.x * words_per_block / 4 + threadIdx.x;
-  Word sum = first < n % 4 ? words[n - 1 - first] : 0;  // Those that make no whole four.
+  Word sum = first < n % 4 ? words[n - 1 - first] : 0;  // The last n % 4 words.
   for (std::size_t k = 0; k < loads_per_thread; ++k) {
     const std::size_t i = first + k * block_threads;
     if (i < n / 4) {
@@ -40,7 +40,7 @@ inline void launch_read_only(const Word* words, std::size_t n, unsigned passes, 
   read_only<<<grid, block_threads>>>(words, n, sums);
 }
 
-// Writes the pattern, 16 bytes a thread.
+// Writes the test data. Each thread writes 16 bytes with one vectorized store.
 __global__ void write_only(Word* words, std::size_t n) {
   const Pattern word;
   const std::size_t i = 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);

@@ -1,4 +1,4 @@
-// The bandwidth of device memory: a copy, reading alone, and writing alone.
+// The bandwidth of device memory: for a copy, for reading only, and for writing only.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -8,7 +8,7 @@ using namespace stopwatch;
 
 // Returns the copy's row.
 inline Row device_bandwidth(Lesson& lesson, std::size_t n, double pcie_gbps) {
-  Table table{.title = "On the card, in bytes to each buffer",
+  Table table{.title = "Device memory, in bytes per buffer",
               .size = concat(n * sizeof(Word)),
               .id = "device-memory"};
   table.add("memcpy", measure_memcpy(2 * n * sizeof(Word), lesson.settings()));
@@ -21,17 +21,20 @@ inline Row device_bandwidth(Lesson& lesson, std::size_t n, double pcie_gbps) {
   const Row& copy = table["memcpy"];
   const double percent = 100 * copy.gbps() / lesson.device().peak_gbps;
   lesson.claim({
-      .text = "The card's own memory is several times as fast as the link.",
+      .text = "Device memory is several times as fast as PCIe.",
       .held = copy.gbps() > 3 * pcie_gbps,
-      .evidence = concat(three_digits(copy.gbps()), " GB/s against ", three_digits(pcie_gbps)),
+      .evidence =
+          concat(three_digits(copy.gbps()), " GB/s versus ", three_digits(pcie_gbps), " GB/s"),
       .otherwise = "The size is small, or this GPU shares the host's memory.",
       .id = "device-memory-is-faster",
   });
   lesson.claim({
-      .text = "A copy comes near the peak only when its reads and its writes are both counted.",
+      .text = "A copy is near the theoretical bandwidth only if you count both reads and writes.",
       .held = percent > 70 && percent <= 100,
-      .evidence = concat(fixed(percent, 1), "% counted twice, ", fixed(percent / 2, 1), "% once"),
-      .otherwise = "The size is small or fits in the L2, or the peak is unknown.",
+      .evidence =
+          concat(fixed(percent, 1), "% counting both, ", fixed(percent / 2, 1), "% counting one"),
+      .otherwise =
+          "The buffer is small or fits in the L2 cache, or the theoretical bandwidth is unknown.",
       .id = "count-read-and-write",
   });
   return copy;

@@ -1,4 +1,4 @@
-// The bandwidth of one CPU core.
+// The bandwidth of a copy in host memory, on one CPU core.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -11,7 +11,8 @@ inline Row host_bandwidth(Lesson& lesson, std::size_t n) {
   std::vector<Word> from(n), to(n);
   fill_on_host(from);
   const std::size_t bytes = n * sizeof(Word);
-  Table table{.title = "On the host, with one core", .size = concat(bytes), .id = "host-memory"};
+  Table table{
+      .title = "Host memory, with one CPU core", .size = concat(bytes), .id = "host-memory"};
   table.add("std::memcpy",
             measure_on_host([&] { std::memcpy(to.data(), from.data(), bytes); },
                             {.bytes_read = bytes, .bytes_written = bytes}, lesson.settings(),

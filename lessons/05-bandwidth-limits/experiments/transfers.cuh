@@ -12,39 +12,39 @@ void add_transfers(Table& table, const std::string& memory, std::size_t n,
                    const Settings& settings) {
   const DeviceArray<Word> device_in(n), device_out(n);
   HostArray host_in(n), host_out(n);
-  const Transfer up{{host_out.data(), n}, device_in.span(), cudaMemcpyHostToDevice};
-  const Transfer down{device_out.span(), {host_in.data(), n}, cudaMemcpyDeviceToHost};
-  fill_on_host(up.from);
-  fill(down.from, Pattern{});
-  table.add("up, " + memory, measure_transfers({up}, settings));
-  table.add("down, " + memory, measure_transfers({down}, settings));
-  table.add("both, " + memory, measure_transfers({up, down}, settings));
+  const Transfer h2d{{host_out.data(), n}, device_in.span(), cudaMemcpyHostToDevice};
+  const Transfer d2h{device_out.span(), {host_in.data(), n}, cudaMemcpyDeviceToHost};
+  fill_on_host(h2d.from);
+  fill(d2h.from, Pattern{});
+  table.add("H2D, " + memory, measure_transfers({h2d}, settings)).id = "up-" + memory;
+  table.add("D2H, " + memory, measure_transfers({d2h}, settings)).id = "down-" + memory;
+  table.add("both, " + memory, measure_transfers({h2d, d2h}, settings));
 }
 
-// Returns the better of the two directions' rates.
+// Returns the bandwidth of the faster direction.
 inline double host_device_transfers(Lesson& lesson, std::size_t n) {
   require_host_memory(2 * n * sizeof(Word));
-  Table table{.title = "Over the link, in bytes each way",
+  Table table{.title = "PCIe transfers, in bytes per direction",
               .size = concat(n * sizeof(Word)),
               .id = "transfers"};
   add_transfers<std::vector<Word>>(table, "pageable", n, lesson.settings());
   add_transfers<PinnedArray<Word>>(table, "pinned", n, lesson.settings());
   lesson.show(table);
 
-  const double one_way = std::max(table["up, pinned"].gbps(), table["down, pinned"].gbps());
+  const double one_way = std::max(table["H2D, pinned"].gbps(), table["D2H, pinned"].gbps());
   lesson.claim({
-      .text = "Pinned memory crosses the link faster than pageable memory.",
-      .held = table.speedup("up, pinned", "up, pageable") > 1.1,
-      .evidence = table.versus("up, pinned", "up, pageable"),
-      .otherwise = "The size is small, or the host copies its memory faster than the link can go.",
+      .text = "A transfer from pinned memory is faster than a transfer from pageable memory.",
+      .held = table.speedup("H2D, pinned", "H2D, pageable") > 1.1,
+      .evidence = table.versus("H2D, pinned", "H2D, pageable"),
+      .otherwise = "The size is small, or a copy in host memory is faster than PCIe.",
       .id = "pinned-is-faster",
   });
   lesson.claim({
-      .text = "The link carries a fifth more in both directions at once than in either alone.",
+      .text = "Using both directions at once gives at least 20% more bandwidth than one direction.",
       .held = table["both, pinned"].gbps() > 1.2 * one_way,
-      .evidence = concat(three_digits(table["both, pinned"].gbps()), " GB/s in all, against ",
-                         three_digits(one_way)),
-      .otherwise = "The card has one copy engine, or the host's memory is the limit.",
+      .evidence = concat(three_digits(table["both, pinned"].gbps()), " GB/s in total, versus ",
+                         three_digits(one_way), " GB/s"),
+      .otherwise = "The host is the bottleneck, or the GPU has only one copy engine.",
       .id = "both-directions",
   });
   return one_way;

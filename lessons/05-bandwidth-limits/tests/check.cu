@@ -5,30 +5,31 @@
 
 using namespace stopwatch;
 
-const std::vector<std::size_t> awkward_sizes = {1,    2,    3,      4,      5,      1023,
-                                                1024, 1025, 16'383, 16'384, 16'385, 2'000'003};
+const std::vector<std::size_t> edge_case_sizes = {1,    2,    3,      4,      5,      1023,
+                                                  1024, 1025, 16'383, 16'384, 16'385, 2'000'003};
 
-TEST_CASE("the peak and the units match the sums on paper") {
+TEST_CASE("the theoretical bandwidth and the unit conversion match known values") {
   CHECK(memory_peak_gbps(1000, 256) == 64);
   CHECK(memory_peak_gbps(2619, 5120) == doctest::Approx(3352.32));
   CHECK(in_gibps(1.073741824) == doctest::Approx(1));
 }
 
-TEST_CASE("half the rate is reached where the bytes take as long as the fixed cost") {
-  for (const double fixed_ns : {700.0, 5000.0, 31'000.0}) {
+TEST_CASE("half of the bandwidth is reached at latency x bandwidth bytes") {
+  for (const double latency_ns : {700.0, 5000.0, 31'000.0}) {
     Curve curve;
     for (int power = 2; power <= 40; power += 2) {
       const double bytes = std::ldexp(1, power);
-      curve.push_back({bytes, bytes / (fixed_ns + bytes / 50)});
+      curve.push_back({bytes, bytes / (latency_ns + bytes / 50)});
     }
-    CHECK(half_rate_bytes(curve).value_or(0) == doctest::Approx(fixed_ns * 50).epsilon(0.001));
+    CHECK(half_bandwidth_bytes(curve).value_or(0) ==
+          doctest::Approx(latency_ns * 50).epsilon(0.001));
   }
-  CHECK_FALSE(half_rate_bytes({{4, 10}, {16, 11}}).has_value());
+  CHECK_FALSE(half_bandwidth_bytes({{4, 10}, {16, 11}}).has_value());
 }
 
-TEST_CASE("the edge is the last fast size, and a flat curve has none") {
-  CHECK(edge_bytes({{1, 50}, {2, 60}, {4, 46}, {8, 44}, {16, 30}}) == 4);
-  CHECK_FALSE(edge_bytes({{1, 31}, {2, 33}, {4, 30}}).has_value());
+TEST_CASE("the largest cached size is the last fast size, and a flat curve has none") {
+  CHECK(largest_cached_bytes({{1, 50}, {2, 60}, {4, 46}, {8, 44}, {16, 30}}) == 4);
+  CHECK_FALSE(largest_cached_bytes({{1, 31}, {2, 33}, {4, 30}}).has_value());
 }
 
 TEST_CASE("the pattern's sum matches a loop") {
@@ -36,9 +37,9 @@ TEST_CASE("the pattern's sum matches a loop") {
   for (std::size_t n = 0; n < 200'000; sum += Pattern{}(n++)) REQUIRE(pattern_sum(n) == sum);
 }
 
-TEST_CASE("the reading kernel reads every word once a pass") {
+TEST_CASE("the reading kernel reads every word once per pass") {
   NEEDS_GPU();
-  for (const std::size_t n : awkward_sizes) {
+  for (const std::size_t n : edge_case_sizes) {
     CAPTURE(n);
     const std::vector<Word> values = random_values<Word>(n, n);
     const DeviceArray<Word> words(values);
@@ -54,7 +55,7 @@ TEST_CASE("the reading kernel reads every word once a pass") {
 
 TEST_CASE("the writing kernel writes every word and no other") {
   NEEDS_GPU();
-  for (const std::size_t n : awkward_sizes) {
+  for (const std::size_t n : edge_case_sizes) {
     CAPTURE(n);
     std::vector<Word> expected(n);
     fill_on_host(expected);
@@ -73,9 +74,9 @@ TEST_CASE("a transfer counts its bytes once, and each direction is verified") {
                                       {device_out.span(), host_in, cudaMemcpyDeviceToHost}};
   fill_on_host(host_out);
   fill(device_out.span(), Pattern{});
-  const Measurement right = measure_transfers(both, {.repeats = 1});
-  CHECK(right.correct == true);
-  CHECK(right.work.bytes() == 2 * n * sizeof(Word));
+  const Measurement result = measure_transfers(both, {.repeats = 1});
+  CHECK(result.correct == true);
+  CHECK(result.work.bytes() == 2 * n * sizeof(Word));
 
   ++host_out.back();
   CHECK(measure_transfers(both, {.repeats = 1}).fault.starts_with("element 1008 "));

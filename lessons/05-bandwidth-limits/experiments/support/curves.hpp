@@ -1,4 +1,4 @@
-// Reads the landmarks off a sweep. This needs no GPU.
+// Analyzes a curve of bandwidth against size. This needs no GPU.
 #pragma once
 
 #include <algorithm>
@@ -20,11 +20,11 @@ inline double best_gbps(const Curve& curve) {
   return best;
 }
 
-// The size at which the rate first reaches half of its best. Between two points it takes the
-// time to grow in a straight line, as a fixed cost and a steady rate would make it.
-inline std::optional<double> half_rate_bytes(const Curve& curve) {
+// Returns the size at which the bandwidth first reaches half of its best value. Between two points,
+// the time is interpolated linearly, because time = latency + bytes / bandwidth.
+inline std::optional<double> half_bandwidth_bytes(const Curve& curve) {
   const double half = best_gbps(curve) / 2;
-  // The time taken, less what half the best rate would take. It is zero at the size that we seek.
+  // The measured time minus the time at half of the best bandwidth. We want the size where it is 0.
   const auto lag = [&](Point point) { return point.bytes / point.gbps - point.bytes / half; };
   for (std::size_t i = 1; i < curve.size(); ++i) {
     const Point below = curve[i - 1], above = curve[i];
@@ -35,17 +35,17 @@ inline std::optional<double> half_rate_bytes(const Curve& curve) {
   return std::nullopt;
 }
 
-// The largest size whose rate is still nearer to the best than to the last. There is no edge if
-// those two are within 15%.
-inline std::optional<double> edge_bytes(const Curve& curve) {
+// Returns the largest size whose bandwidth is closer to the best bandwidth than to the last one.
+// Returns nothing if those two are within 15% of each other.
+inline std::optional<double> largest_cached_bytes(const Curve& curve) {
   const double cached = best_gbps(curve), uncached = curve.back().gbps;
-  std::optional<double> edge;
+  std::optional<double> largest;
   for (const Point& point : curve) {
-    if (cached > 1.15 * uncached && point.gbps > (cached + uncached) / 2) edge = point.bytes;
+    if (cached > 1.15 * uncached && point.gbps > (cached + uncached) / 2) largest = point.bytes;
   }
-  return edge;
+  return largest;
 }
 
 inline std::string size_text(std::optional<double> bytes) {
-  return bytes ? stopwatch::bytes_text(std::llround(*bytes)) : "no size in the sweep";
+  return bytes ? stopwatch::bytes_text(std::llround(*bytes)) : "none of the measured sizes";
 }

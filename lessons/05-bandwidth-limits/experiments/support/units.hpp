@@ -1,4 +1,4 @@
-// The arithmetic behind the figures that other tools print.
+// Converts GB/s to the unit that some other tools print.
 #pragma once
 
 // A GB is 10^9 bytes, and a GiB is 2^30.

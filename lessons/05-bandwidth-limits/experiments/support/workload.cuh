@@ -1,4 +1,4 @@
-// Each way of moving bytes, with its byte count and its right answer.
+// Each way to move data, with its byte count and a check of its result.
 #pragma once
 
 #include <numeric>
@@ -17,7 +17,7 @@ struct Transfer {
   cudaMemcpyKind kind = cudaMemcpyHostToDevice;
 };
 
-// Starts each transfer on a stream of its own, and waits for all. The host's clock times it,
+// Starts each transfer on its own stream, and then synchronizes. A host timer measures this,
 // because the host does some of the work. A byte crosses PCIe once, so it counts once.
 inline stopwatch::Measurement measure_transfers(const std::vector<Transfer>& transfers,
                                                 const stopwatch::Settings& settings) {
@@ -31,19 +31,19 @@ inline stopwatch::Measurement measure_transfers(const std::vector<Transfer>& tra
     CUDA_CHECK(cudaDeviceSynchronize());
   };
   const Check all_arrive = [&](const Launch& launch) {
-    std::string fault;
+    std::string error;
     for (const auto& [from, to, kind] : transfers) {
-      fault += kind == cudaMemcpyHostToDevice ? matches(to, Pattern{})(launch)
+      error += kind == cudaMemcpyHostToDevice ? matches(to, Pattern{})(launch)
                                               : matches_on_host(to, Pattern{})(launch);
     }
-    return fault;
+    return error;
   };
   Work work;
   for (const Transfer& transfer : transfers) work.bytes_written += transfer.to.size_bytes();
   return measure_on_host(all, work, settings, all_arrive);
 }
 
-// The sum of the first n words of the pattern: 1 + 2 + ... + n times the first, wrapping round.
+// The sum of the first n words of the pattern: (1 + 2 + ... + n) x the first word, modulo 2^32.
 inline Word pattern_sum(std::size_t n) {
   const std::size_t triangle = n % 2 == 0 ? n / 2 * (n + 1) : (n + 1) / 2 * n;
   return static_cast<Word>(triangle) * Pattern{}(0);
