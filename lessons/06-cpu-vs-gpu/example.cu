@@ -1,4 +1,4 @@
-// Lesson 06: the GPU pays off when there is much work for each byte that it must be sent.
+// Lesson 06: the GPU is faster when it does many operations per transferred byte.
 #include <chrono>
 
 #include "kernels.cuh"
@@ -14,7 +14,7 @@ void add_on_cpu(const Matrix& a, const Matrix& b, Matrix& c) {
   for (std::size_t i = 0; i < n * n; ++i) c[i] = a[i] + b[i];
 }
 
-// The inner loop walks along rows, so that the CPU's cache and vector instructions can help.
+// The inner loop reads along rows, so it uses the CPU's cache and vector instructions well.
 void multiply_on_cpu(const Matrix& a, const Matrix& b, Matrix& c) {
   std::fill(c.begin(), c.end(), 0);
   for (std::size_t row = 0; row < n; ++row) {
@@ -25,7 +25,7 @@ void multiply_on_cpu(const Matrix& a, const Matrix& b, Matrix& c) {
   }
 }
 
-// The median of three runs, on the host's clock.
+// Returns the median wall-clock time of three runs.
 template <class Code>
 double wall_time_us(const Code& code) {
   std::vector<double> us(3);
@@ -39,6 +39,7 @@ double wall_time_us(const Code& code) {
   return us[1];
 }
 
+// Times one operation in three ways: on the CPU, as a kernel, and as a kernel with its transfers.
 template <class OnCpu, class Launch>
 void compare(const char* name, const OnCpu& on_cpu, const Launch& launch) {
   Matrix a(n * n), b(n * n), c(n * n), expected(n * n);
@@ -49,25 +50,26 @@ void compare(const char* name, const OnCpu& on_cpu, const Launch& launch) {
   const double cpu_us = wall_time_us([&] { on_cpu(a, b, expected); });
 
   const DeviceBuffer<int> device_a(a), device_b(b), device_c(n * n);
-  // The last two arguments are the rows and the columns.
+  // The last two arguments are the numbers of rows and columns.
   const auto kernel = [&] { launch(device_a.data(), device_b.data(), device_c.data(), n, n); };
   const double kernel_us = time_kernel(kernel, Cache::warm).median_us;
 
-  device_c.poison();
+  device_c.poison();  // Erases the result, so that the check below tests the next run.
   const std::size_t bytes = device_c.bytes();
   const double total_us = wall_time_us([&] {
     CUDA_CHECK(cudaMemcpy(device_a.data(), a.data(), bytes, cudaMemcpyHostToDevice));
     CUDA_CHECK(cudaMemcpy(device_b.data(), b.data(), bytes, cudaMemcpyHostToDevice));
     kernel();
+    // This copy waits for the kernel, so no other synchronization is needed.
     CUDA_CHECK(cudaMemcpy(c.data(), device_c.data(), bytes, cudaMemcpyDeviceToHost));
   });
   check_result(name, c, expected);
-  std::printf("%-8s %12.1f %12.1f %20.1f\n", name, cpu_us, kernel_us, total_us);
+  std::printf("%-10s %14.1f %12.1f %20.1f\n", name, cpu_us, kernel_us, total_us);
 }
 
 int main() try {
   if (!find_gpu("lessons/06-cpu-vs-gpu/README.md")) return 0;
-  std::printf("in us    one CPU core   GPU kernel   GPU with transfers\n");
+  std::printf("time in us   one CPU core   GPU kernel   GPU with transfers\n");
   compare("add", add_on_cpu, launch_add);
   compare("multiply", multiply_on_cpu, launch_multiply);
 } catch (const std::exception& error) {

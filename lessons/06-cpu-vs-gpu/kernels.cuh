@@ -1,4 +1,4 @@
-// The GPU's side of the race: one thread for each element of c, in blocks of 16 x 16.
+// The kernels. Each uses one thread per element of c, in blocks of 16 x 16 threads.
 #pragma once
 
 #include "timer.cuh"
@@ -9,7 +9,7 @@ struct Cell {
   std::size_t row, col;
 };
 
-// Blocks are numbered along the rows in a grid of one dimension, as grid.y ends at 65,535.
+// Returns this thread's row and column. The grid is 1D, because grid.y cannot exceed 65,535.
 __device__ inline Cell my_cell(std::size_t cols) {
   const auto across = static_cast<unsigned>((cols + side - 1) / side);
   return {std::size_t{blockIdx.x / across} * side + threadIdx.y,
@@ -21,7 +21,7 @@ inline unsigned blocks_over(std::size_t rows, std::size_t cols) {
   return blocks_for(std::size_t{blocks_for(rows, side)} * blocks_for(cols, side), 1);
 }
 
-// Flat storage: one allocation and one copy for a matrix, and an index worked out from the row.
+// Each matrix is one flat array, stored row by row. It needs one allocation and one copy.
 __global__ void add(const int* a, const int* b, int* c, std::size_t rows, std::size_t cols) {
   const auto [row, col] = my_cell(cols);
   const std::size_t i = row * cols + col;
@@ -32,7 +32,7 @@ inline void launch_add(const int* a, const int* b, int* c, std::size_t rows, std
   add<<<blocks_over(rows, cols), dim3(side, side)>>>(a, b, c, rows, cols);
 }
 
-// The same through tables of rows. The tables, and every pointer in them, must be the GPU's.
+// The same addition with arrays of row pointers. The arrays and the rows must be in device memory.
 __global__ void add_rows(int* const* a, int* const* b, int* const* c, std::size_t rows,
                          std::size_t cols) {
   const auto [row, col] = my_cell(cols);
@@ -58,13 +58,13 @@ inline void launch_multiply(const int* a, const int* b, int* c, std::size_t rows
   multiply<<<blocks_over(rows, cols), dim3(side, side)>>>(a, b, c, rows, cols);
 }
 
-// One round of made-up work: three operations that no compiler can merge with the next round's.
+// Artificial work: three operations, which the compiler cannot merge with those of the next call.
 __host__ __device__ inline int stir(int value) {
   const auto bits = static_cast<unsigned>(value);
   return static_cast<int>((bits ^ (bits >> 15)) * 2'654'435'761U);
 }
 
-// The add's bytes, with as much work as you like.
+// Moves the same bytes as `add`, but does 3 x `rounds` more operations per element.
 __global__ void add_and_stir(const int* a, const int* b, int* c, std::size_t rows, std::size_t cols,
                              int rounds) {
   const auto [row, col] = my_cell(cols);

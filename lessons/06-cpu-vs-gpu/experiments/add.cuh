@@ -1,4 +1,4 @@
-// A matrix add on the CPU and on the GPU, with the time of each phase.
+// A matrix addition on the CPU and on the GPU, with the time of each phase.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -10,32 +10,34 @@ inline void compare_adds(Lesson& lesson, OnHost& host) {
   const Shape shape = host.job.shape;
   Table table{.title = "Add", .size = shape.text(), .id = "add"};
   add_cpu_rows(table, host, lesson.settings());
-  if (!lesson.gpu_for("the GPU's add, split into start-up, upload, kernel and download")) {
+  if (!lesson.gpu_for("the addition on the GPU: initialization, transfers and kernel")) {
     return lesson.show(table);
   }
   const OnDevice gpu(host);
   add_gpu_rows(table, gpu, lesson);
-  const auto a = row_table(gpu.a.data(), shape);
-  const auto b = row_table(gpu.b.data(), shape);
-  const auto c = row_table(gpu.c.data(), shape);
+  const auto a = row_pointers(gpu.a.data(), shape);
+  const auto b = row_pointers(gpu.b.data(), shape);
+  const auto c = row_pointers(gpu.c.data(), shape);
   const Launch by_rows = [&] {
     launch_add_rows(a.data(), b.data(), c.data(), shape.rows, shape.cols);
   };
-  table.add("kernel, row tables", gpu.measure_kernel(by_rows, lesson.settings()));
+  table.add("kernel, int**", gpu.measure_kernel(by_rows, lesson.settings())).id =
+      "kernel-row-tables";
   lesson.show(table);
 
   lesson.claim({
-      .text = "Timed from the program's start, the GPU's add is nearly all start-up.",
-      .held = table.speedup("round trip", "start-up") > 10,
-      .evidence = table.versus("start-up", "round trip"),
+      .text = "Initializing CUDA takes far longer than the addition with its transfers.",
+      .held = table.speedup("round trip", "initialization") > 10,
+      .evidence = table.versus("initialization", "round trip"),
       .otherwise = "The matrices are large.",
       .id = "add-is-startup",
   });
-  const double transfers_us = table.us("upload") + table.us("download");
+  const double transfers_us = table.us("H2D transfer") + table.us("D2H transfer");
   lesson.claim({
-      .text = "The add's transfers take far longer than its kernel: the link is the limit.",
+      .text =
+          "The addition's transfers take far longer than its kernel, so PCIe is the bottleneck.",
       .held = transfers_us > 5 * table.us("kernel"),
-      .evidence = concat(time_text(transfers_us), " against ", time_text(table.us("kernel"))),
+      .evidence = concat(time_text(transfers_us), " versus ", time_text(table.us("kernel"))),
       .otherwise = "The matrices are tiny, or this GPU shares the host's memory.",
       .id = "transfers-dominate",
   });

@@ -1,5 +1,5 @@
-// Lesson 06: when does the GPU pay off?
-// When it saves more time than the trip there and back costs, against a CPU that is trying.
+// Lesson 06: when is the GPU faster than the CPU?
+// It is faster when the kernel and its transfers take less time than optimized CPU code.
 #include "add.cuh"
 #include "break_even.cuh"
 #include "counts.cuh"
@@ -8,19 +8,19 @@
 
 void run_experiments(Lesson& lesson) {
   const Shape shape = lesson.options().shape.value_or(Shape{.rows = 1024, .cols = 1024});
-  OnHost product(product_job(shape));
+  OnHost matmul(matmul_job(shape));
   OnHost sum(sum_job(shape));
-  count(lesson, {sum.job, product.job});
+  count(lesson, {sum.job, matmul.job});
   compare_adds(lesson, sum);
-  compare_multiplications(lesson, product);
+  compare_multiplications(lesson, matmul);
   if (!lesson.options().shape) sweep(lesson);
-  if (lesson.gpu_for("a kernel that is handed host pointers")) hand_over_host_pointers(lesson, sum);
+  if (lesson.gpu_for("a kernel that receives host pointers")) pass_host_pointers(lesson, sum);
 }
 
 int main(int argc, char** argv) {
   return run({.name = "06-cpu-vs-gpu",
-              .question = "When does the GPU pay off?",
-              .size = "the result, which in the product is ROWSxCOLS times COLSxCOLS",
+              .question = "When is the GPU faster than the CPU?",
+              .size = "the result's shape; the multiplication is ROWSxCOLS times COLSxCOLS",
               .size_is_shape = true,
               .repeats = true},
              argc, argv, run_experiments);

@@ -1,4 +1,4 @@
-// A matrix multiplication on the GPU, against a naive CPU loop and a fair one.
+// A matrix multiplication on the GPU, compared with naive and with optimized CPU code.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -6,8 +6,8 @@
 
 using namespace stopwatch;
 
-// The naive loop is too slow to repeat, and may be too slow to finish. It gets one run, of as many
-// rows as it can make in half a second, and is compared by its rate.
+// The naive loop is too slow to repeat, and may be too slow to finish. So it runs once, computes as
+// many rows as it can in half a second, and is compared by its throughput.
 inline void add_naive_row(Table& table, OnHost& host) {
   const Shape shape = host.job.shape;
   std::size_t rows = 0;
@@ -17,12 +17,12 @@ inline void add_naive_row(Table& table, OnHost& host) {
       multiply_naively(&host.a[start], host.b.data(), &host.c[start], {1, shape.cols});
     }
   });
-  const std::size_t made = rows * shape.cols;
-  if (!std::equal(host.c.data(), host.c.data() + made, host.expected.data())) {
-    throw std::runtime_error("the naive product is wrong");
+  const std::size_t computed = rows * shape.cols;
+  if (!std::equal(host.c.data(), host.c.data() + computed, host.expected.data())) {
+    throw std::runtime_error("the result of the naive matrix multiplication is wrong");
   }
   Row& row = table.add("CPU, naive", summarise({us}),
-                       {.operations = made * host.job.operations_per_thread});
+                       {.operations = computed * host.job.operations_per_thread});
   row.correct = true;
   if (rows < shape.rows) row.note = concat("only ", rows, " rows");
 }
@@ -31,22 +31,25 @@ inline void compare_multiplications(Lesson& lesson, OnHost& host) {
   Table table{.title = "Multiply", .size = host.job.shape.text(), .id = "multiply"};
   add_naive_row(table, host);
   add_cpu_rows(table, host, {.repeats = lesson.repeats(3)});
-  if (lesson.gpu_for("the same for its product")) add_gpu_rows(table, OnDevice(host), lesson);
+  if (lesson.gpu_for("the matrix multiplication on the GPU"))
+    add_gpu_rows(table, OnDevice(host), lesson);
   lesson.show(table);
 
   const double naive = table["CPU, naive"].gflops();
-  const double fair = std::max(table["CPU, one core"].gflops(), table["CPU, all cores"].gflops());
-  std::string evidence = concat("the fair CPU is ", three_digits(fair / naive), "x as fast");
+  const double optimized =
+      std::max(table["CPU, one core"].gflops(), table["CPU, all cores"].gflops());
+  std::string evidence =
+      concat("optimized CPU code is ", three_digits(optimized / naive), "x as fast");
   if (lesson.has_gpu()) {
     const double gpu = table["round trip"].gflops();
-    evidence += concat(", so the GPU's speed-up is ", three_digits(gpu / fair), "x and not ",
+    evidence += concat(", so the GPU's speedup is ", three_digits(gpu / optimized), "x, not ",
                        three_digits(gpu / naive), "x");
   }
   lesson.claim({
-      .text = "A naive CPU loop inflates any speed-up several times over.",
-      .held = fair > 3 * naive,
+      .text = "A naive CPU baseline makes the GPU's speedup look several times larger.",
+      .held = optimized > 3 * naive,
       .evidence = evidence,
-      .otherwise = "The matrices fit in the CPU's nearest cache, or this is a debug build.",
+      .otherwise = "The matrices fit in the CPU's L1 cache, or this is a debug build.",
       .id = "naive-cpu-inflates",
   });
 }

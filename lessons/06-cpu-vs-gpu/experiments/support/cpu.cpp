@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-// By default an x86 compiler keeps to the vector instructions of 2003. This has it compile a
-// function for newer ones too, and pick the best when the program starts.
+// By default, an x86-64 compiler uses only SSE2 vector instructions. This attribute also compiles a
+// function for AVX2 and AVX-512. The program selects the best version when it starts.
 #if defined(__x86_64__) && defined(__GLIBC__)
 #define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define WIDEST_VECTORS
 #endif
 
-// The textbook's three loops. The innermost walks down a column of b, a new cache line each step.
+// The inner loop reads down a column of b, so each step needs a new cache line.
 void multiply_naively(const int* a, const int* b, int* c, Shape shape) {
   const std::size_t n = shape.cols;
   for (std::size_t row = 0; row < shape.rows; ++row) {
@@ -22,8 +22,8 @@ void multiply_naively(const int* a, const int* b, int* c, Shape shape) {
   }
 }
 
-// The same sums with two loops swapped. The innermost walks along rows, so it uses all of each
-// cache line, and the compiler turns it into vector instructions.
+// Computes one row of c, with the two inner loops swapped. The inner loop now reads along rows, so
+// it uses all of each cache line, and the compiler can use vector instructions.
 WIDEST_VECTORS void multiply_row(const int* a_row, const int* b, int* c_row, std::size_t n) {
   std::fill_n(c_row, n, 0);
   for (std::size_t k = 0; k < n; ++k) {
@@ -36,7 +36,7 @@ WIDEST_VECTORS void add_row(const int* a_row, const int* b_row, int* c_row, std:
   for (std::size_t col = 0; col < n; ++col) c_row[col] = a_row[col] + b_row[col];
 }
 
-// One round of the kernel's stir().
+// Applies the kernel's stir() once to each element.
 WIDEST_VECTORS void stir_row(int* row, std::size_t n) {
   for (std::size_t col = 0; col < n; ++col) {
     const auto bits = static_cast<unsigned>(row[col]);
@@ -45,7 +45,7 @@ WIDEST_VECTORS void stir_row(int* row, std::size_t n) {
 }
 
 // Calls work(start) with the index at which each row starts. OpenMP keeps its threads between
-// calls, so the CPU is not charged for starting them.
+// calls, so the measured time does not include creating them.
 template <class Work>
 void for_each_row(Shape shape, Cores cores, const Work& work) {
   const auto rows = static_cast<std::ptrdiff_t>(shape.rows);

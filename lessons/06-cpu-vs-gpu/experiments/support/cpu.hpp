@@ -1,5 +1,5 @@
-// The CPU's side of the race. In every job `a` and `c` have the given shape, stored row after row.
-// So has `b`, except in a product, where it is cols x cols.
+// The CPU versions. All matrices are stored row by row and have the given shape, except that `b` is
+// cols x cols in a matrix multiplication.
 #pragma once
 
 #include "stopwatch/core/grid.hpp"
@@ -7,7 +7,7 @@
 using stopwatch::Shape;
 
 enum class Cores : std::uint8_t { one, all };
-int all_cores();  // How many that is.
+int all_cores();  // The number of threads that Cores::all uses.
 
 void add_on_cpu(const int* a, const int* b, int* c, Shape shape, Cores cores);
 void multiply_naively(const int* a, const int* b, int* c, Shape shape);

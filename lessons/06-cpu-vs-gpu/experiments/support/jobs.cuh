@@ -1,4 +1,4 @@
-// A job makes c from a and b. Each has its counts, its code for both sides, and its right answer.
+// A job computes c from a and b. It has counts, CPU code, GPU code and a reference result.
 #pragma once
 
 #include <numeric>
@@ -12,7 +12,7 @@ using Matrix = std::vector<int>;
 struct Job {
   std::string name;
   Shape shape;         // Of a and c.
-  std::size_t b_rows;  // b has as many columns as they have.
+  std::size_t b_rows;  // b has the same number of columns as a and c.
   std::uint64_t operations_per_thread;
   std::function<void(const int* a, const int* b, int* c, Shape shape, Cores cores)> on_cpu;
   std::function<void(const int* a, const int* b, int* c, std::size_t rows, std::size_t cols)>
@@ -20,11 +20,11 @@ struct Job {
   std::function<Matrix(const Matrix& a, const Matrix& b)> reference;
 
   [[nodiscard]] std::uint64_t operations() const { return shape.count() * operations_per_thread; }
-  [[nodiscard]] std::uint64_t bytes_up() const {
+  [[nodiscard]] std::uint64_t h2d_bytes() const {
     return (shape.rows + b_rows) * shape.cols * sizeof(int);
   }
-  [[nodiscard]] std::uint64_t bytes_down() const { return shape.count() * sizeof(int); }
-  [[nodiscard]] std::uint64_t bytes() const { return bytes_up() + bytes_down(); }
+  [[nodiscard]] std::uint64_t d2h_bytes() const { return shape.count() * sizeof(int); }
+  [[nodiscard]] std::uint64_t bytes() const { return h2d_bytes() + d2h_bytes(); }
   [[nodiscard]] double operations_per_byte() const {
     return static_cast<double>(operations()) / bytes();
   }
@@ -37,8 +37,8 @@ inline Matrix reference_sum(const Matrix& a, const Matrix& b, int rounds) {
   return c;
 }
 
-// Column by column, which is the order of none of the racers.
-inline Matrix reference_product(const Matrix& a, const Matrix& b, std::size_t n) {
+// Works column by column. No timed version uses this order, so this is an independent check.
+inline Matrix reference_matmul(const Matrix& a, const Matrix& b, std::size_t n) {
   Matrix c(a.size());
   std::vector<int> column(n);
   for (std::size_t col = 0; col < n; ++col) {
@@ -60,8 +60,8 @@ inline Job sum_job(Shape shape) {
           .reference = [](const Matrix& a, const Matrix& b) { return reference_sum(a, b, 0); }};
 }
 
-inline Job product_job(Shape shape) {
-  if (shape.cols > 1 << 24) throw std::bad_alloc();  // b would need petabytes; its count may wrap.
+inline Job matmul_job(Shape shape) {
+  if (shape.cols > 1 << 24) throw std::bad_alloc();  // The size of b could overflow.
   return {.name = "Multiply",
           .shape = shape,
           .b_rows = shape.cols,
@@ -69,7 +69,7 @@ inline Job product_job(Shape shape) {
           .on_cpu = multiply_on_cpu,
           .launch = launch_multiply,
           .reference = [=](const Matrix& a, const Matrix& b) {
-            return reference_product(a, b, shape.cols);
+            return reference_matmul(a, b, shape.cols);
           }};
 }
 

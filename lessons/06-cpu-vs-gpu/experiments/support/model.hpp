@@ -1,4 +1,4 @@
-// Predicts the time of a round trip to the GPU, and finds where it starts to pay.
+// Predicts the time of a round trip to the GPU, and finds the break-even point.
 #pragma once
 
 #include <cstddef>
@@ -6,21 +6,21 @@
 #include <vector>
 
 struct Model {
-  double fixed_us = 0;
+  double latency_us = 0;
   double pcie_gbps = 0;
 
   [[nodiscard]] double predict_us(double bytes, double kernel_us) const {
-    return fixed_us + bytes / (1e3 * pcie_gbps) + kernel_us;
+    return latency_us + bytes / (1e3 * pcie_gbps) + kernel_us;
   }
 };
 
-// A measured round trip, less its kernel.
+// A measured round trip, minus the time of its kernel.
 struct Trip {
   double bytes = 0;
   double us = 0;
 };
 
-// The straight line from the mean of some small trips, which are noisy, to a large one.
+// Fits a straight line through a large round trip and the mean of several small, noisy ones.
 inline Model fit(const std::vector<Trip>& smalls, Trip large) {
   Trip small;
   for (const Trip& trip : smalls) {
@@ -28,10 +28,10 @@ inline Model fit(const std::vector<Trip>& smalls, Trip large) {
     small.us += trip.us / static_cast<double>(smalls.size());
   }
   const double bytes_per_us = (large.bytes - small.bytes) / (large.us - small.us);
-  return {.fixed_us = small.us - small.bytes / bytes_per_us, .pcie_gbps = bytes_per_us / 1e3};
+  return {.latency_us = small.us - small.bytes / bytes_per_us, .pcie_gbps = bytes_per_us / 1e3};
 }
 
-// The first point of a sweep from which the GPU wins to the end. A lone win does not count.
+// Returns the first index at which the GPU is faster and stays faster until the end of the sweep.
 inline std::optional<std::size_t> break_even(const std::vector<double>& cpu_us,
                                              const std::vector<double>& gpu_us) {
   std::optional<std::size_t> first;

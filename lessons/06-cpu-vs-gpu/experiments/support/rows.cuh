@@ -1,4 +1,4 @@
-// The rows that the add and the multiplication both have.
+// The rows that the tables of the addition and the multiplication both have.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -12,17 +12,21 @@ inline void add_cpu_rows(Table& table, OnHost& host, const Settings& settings) {
       all_cores() > 1 ? concat(all_cores(), " threads") : "one core, or no OpenMP";
 }
 
-// The GPU's time in its parts, and then as a whole.
+// Adds the time of each phase on the GPU, and then the time of the whole round trip.
 inline void add_gpu_rows(Table& table, const OnDevice& gpu, const Lesson& lesson) {
   const Settings settings = lesson.settings();
-  const auto add_transfer = [&](const std::string& name, std::uint64_t bytes, const Launch& queue) {
+  const auto add_transfer = [&](const std::string& name, const std::string& id, std::uint64_t bytes,
+                                const Launch& queue) {
     Row& row = table.add(name, measure(queue, {}, warm(settings)).time);
     row.note = three_digits(row.billions_a_second(bytes)) + " GB/s";
+    row.id = id;
   };
-  table.add("start-up", summarise({lesson.device().driver_start_us + lesson.device().context_us}))
-      .note = "once a process";
-  add_transfer("upload", gpu.host.job.bytes_up(), [&] { gpu.upload(); });
+  Row& initialization = table.add(
+      "initialization", summarise({lesson.device().driver_start_us + lesson.device().context_us}));
+  initialization.note = "once per process";
+  initialization.id = "start-up";
+  add_transfer("H2D transfer", "upload", gpu.host.job.h2d_bytes(), [&] { gpu.copy_to_device(); });
   table.add("kernel", gpu.measure_kernel([&] { gpu.launch(); }, settings));
-  add_transfer("download", gpu.host.job.bytes_down(), [&] { gpu.download(); });
+  add_transfer("D2H transfer", "download", gpu.host.job.d2h_bytes(), [&] { gpu.copy_to_host(); });
   table.add("round trip", gpu.measure_trips({.count = 1}, settings));
 }

@@ -1,18 +1,18 @@
-// A job's matrices on each side, and the steps that the lesson times.
+// A job's matrices on the host and on the device, and the steps that the lesson times.
 #pragma once
 
 #include "jobs.cuh"
 
-// From 0 to 15, so that no result overflows, and none is -1, which marks unwritten output.
+// Values from 0 to 15, so that no result overflows or equals -1, which marks unwritten output.
 inline Matrix random_matrix(std::size_t count, std::uint64_t seed) {
   Matrix values(count);
   for (std::size_t i = 0; i < count; ++i) values[i] = stopwatch::Random<std::uint8_t>{seed}(i) / 16;
   return values;
 }
 
-// A table on the GPU of where each row starts. Uploading a pointer does not upload what it points
-// to, so this is right only if `matrix` is in the GPU's memory already.
-inline stopwatch::DeviceArray<int*> row_table(int* matrix, Shape shape) {
+// Returns a device array with a pointer to each row. Copying a pointer does not copy the data that
+// it points to, so this is correct only if `matrix` is already in device memory.
+inline stopwatch::DeviceArray<int*> row_pointers(int* matrix, Shape shape) {
   std::vector<int*> rows(shape.rows);
   for (std::size_t row = 0; row < shape.rows; ++row) rows[row] = matrix + row * shape.cols;
   return stopwatch::DeviceArray<int*>(rows);
@@ -20,33 +20,33 @@ inline stopwatch::DeviceArray<int*> row_table(int* matrix, Shape shape) {
 
 struct OnHost {
   explicit OnHost(Job to_do) : job(std::move(to_do)) {
-    stopwatch::require_host_memory(job.bytes() + job.bytes_down());
+    stopwatch::require_host_memory(job.bytes() + job.d2h_bytes());
     a = random_matrix(job.shape.count(), 1);
     b = random_matrix(job.b_rows * job.shape.cols, 2);
     c.resize(a.size());
     expected = job.reference(a, b);
   }
 
-  [[nodiscard]] stopwatch::Check right(std::span<int> result) const {
+  [[nodiscard]] stopwatch::Check verifier(std::span<int> result) const {
     return stopwatch::matches_on_host(result, [this](std::size_t i) { return expected[i]; });
   }
 
   stopwatch::Measurement measure(Cores cores, const stopwatch::Settings& settings) {
     const auto run = [&] { job.on_cpu(a.data(), b.data(), c.data(), job.shape, cores); };
-    return stopwatch::measure_on_host(run, {.operations = job.operations()}, settings, right(c));
+    return stopwatch::measure_on_host(run, {.operations = job.operations()}, settings, verifier(c));
   }
 
   Job job;
   Matrix a, b, c, expected;
 };
 
-// In a round trip the kernel's data has only just arrived, so no cache is emptied here.
+// In a round trip the kernel's data has just been transferred, so the cache is not flushed.
 inline stopwatch::Settings warm(stopwatch::Settings settings) {
   settings.cache = stopwatch::Cache::warm;
   return settings;
 }
 
-// Round trips to the GPU, one after another.
+// Consecutive round trips. A round trip is: H2D transfers, kernels, D2H transfer, synchronization.
 struct Trips {
   int count = 1;
   int launches_each = 1;
@@ -64,24 +64,24 @@ struct OnDevice {
         pinned_c(from.c.size()) {}
 
   // These three only queue their work.
-  void upload() const {
+  void copy_to_device() const {
     CUDA_CHECK(cudaMemcpyAsync(a.data(), pinned_a.data(), a.bytes(), cudaMemcpyHostToDevice));
     CUDA_CHECK(cudaMemcpyAsync(b.data(), pinned_b.data(), b.bytes(), cudaMemcpyHostToDevice));
   }
   void launch() const {
     host.job.launch(a.data(), b.data(), c.data(), host.job.shape.rows, host.job.shape.cols);
   }
-  void download() const {
+  void copy_to_host() const {
     CUDA_CHECK(cudaMemcpyAsync(pinned_c.data(), c.data(), c.bytes(), cudaMemcpyDeviceToHost));
   }
 
-  // For work that leaves its result on the GPU.
-  [[nodiscard]] stopwatch::Check right() const {
+  // Checks work that leaves its result on the GPU.
+  [[nodiscard]] stopwatch::Check verifier() const {
     return [this](const stopwatch::Launch& queue) {
       CUDA_CHECK(cudaMemset(c.data(), stopwatch::poison_byte, c.bytes()));
-      return host.right(pinned_c.span())([&] {
+      return host.verifier(pinned_c.span())([&] {
         queue();
-        download();
+        copy_to_host();
         stopwatch::finish_launches();
       });
     };
@@ -90,25 +90,26 @@ struct OnDevice {
   [[nodiscard]] stopwatch::Measurement measure_kernel(const stopwatch::Launch& kernel,
                                                       const stopwatch::Settings& settings) const {
     return stopwatch::measure(kernel, {.operations = host.job.operations()}, warm(settings),
-                              right());
+                              verifier());
   }
 
-  // The host's clock times these two, as it times the CPU, so launching and waiting are counted.
-  [[nodiscard]] stopwatch::Measurement measure_in_place(const stopwatch::Settings& settings) const {
+  // These two use a host timer, like the CPU code. They include the launch and the synchronization.
+  [[nodiscard]] stopwatch::Measurement measure_without_transfers(
+      const stopwatch::Settings& settings) const {
     const auto run = [&] {
       launch();
       stopwatch::finish_launches();
     };
     return stopwatch::measure_on_host(run, {.operations = host.job.operations()}, settings,
-                                      right());
+                                      verifier());
   }
   [[nodiscard]] stopwatch::Measurement measure_trips(Trips trips,
                                                      const stopwatch::Settings& settings) const {
     const auto run = [&] {
       for (int trip = 0; trip < trips.count; ++trip) {
-        upload();
+        copy_to_device();
         for (int k = 0; k < trips.launches_each; ++k) launch();
-        download();
+        copy_to_host();
         stopwatch::finish_launches();
       }
     };
@@ -116,7 +117,7 @@ struct OnDevice {
       CUDA_CHECK(cudaMemset(stale->data(), stopwatch::poison_byte, stale->bytes()));
     const std::uint64_t operations = host.job.operations() * trips.count * trips.launches_each;
     return stopwatch::measure_on_host(run, {.operations = operations}, settings,
-                                      host.right(pinned_c.span()));
+                                      host.verifier(pinned_c.span()));
   }
 
   const OnHost& host;
