@@ -1,4 +1,4 @@
-// The kernel of example.cu and experiments/saxpy.cuh. If you replace it, adapt both of them.
+// The kernel of example.cu and experiments/saxpy.cuh. If you replace it, update both files.
 #pragma once
 
 #include <cstddef>

@@ -6,7 +6,7 @@
 
 using namespace stopwatch;
 
-// A library call is a launch like any other. Make its handle beforehand, and give it your stream.
+// Time a library call in the same way as a launch. First create its handle and set its stream.
 inline Table library_call(Lesson& lesson, std::size_t n) {
   const Work work{.bytes_read = 4 * n, .bytes_written = 4 * n, .operations = n};
   Study study(lesson,

@@ -1,4 +1,4 @@
-// A Study of the kernel in kernels.cuh. For a kernel of your own, change its three parts.
+// A Study of the kernel in kernels.cuh. For your own kernel, change the three numbered parts.
 #pragma once
 
 #include "../kernels.cuh"
@@ -7,14 +7,15 @@
 using namespace stopwatch;
 
 inline void study_saxpy(Lesson& lesson) {
-  // 1. What it must move and compute: for each element two loads, a store, a multiply and an add.
+  // 1. Count the work. Each element needs two loads, one store, one multiply and one add.
   const std::size_t n = usual_count(lesson, 2 * sizeof(float));
   const Work work{.bytes_read = 8 * n, .bytes_written = 4 * n, .operations = 2 * n};
   Study study(lesson, {.title = "saxpy", .size = concat(n), .work = work, .id = "saxpy"});
-  if (!lesson.gpu_for("verifying and timing the kernel; check-12 verifies it without a GPU"))
+  if (!lesson.gpu_for(
+          "checking and timing the kernel (the target check-12 checks it without a GPU)"))
     return;
 
-  // 2. Its inputs, and the right answer from plain code.
+  // 2. Create the inputs, and compute the expected result on the CPU.
   const float a = 0.3F;
   const std::vector<float> xs = random_values<float>(n, 1), ys = random_values<float>(n, 2);
   std::vector<float> expected(n);
@@ -22,7 +23,7 @@ inline void study_saxpy(Lesson& lesson) {
   const float* x = study.input(xs);
   float* y = study.in_place("y", ys, expected, Tolerance{.absolute = 1e-6});
 
-  // 3. Its launch, and any others that you want to compare with it.
+  // 3. List the versions that you want to compare.
   study.time({
       {"blocks of 256", [&] { saxpy<<<blocks_for(n, 256), 256>>>(a, x, y, n); }},
       {"blocks of 32", [&] { saxpy<<<blocks_for(n, 32), 32>>>(a, x, y, n); }},

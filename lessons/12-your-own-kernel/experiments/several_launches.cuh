@@ -1,4 +1,4 @@
-// A recipe: several launches, on a stream of your own.
+// A recipe: several launches on your own stream.
 #pragma once
 
 #include "stopwatch.cuh"
@@ -10,7 +10,7 @@ __global__ void add(int* values, std::size_t n, int amount) {
     values[i] += amount;
 }
 
-// Several launches, on a stream of your own. A candidate names both, after its code.
+// After its name and its code, a candidate can give its stream and its number of launches.
 inline Table several_launches(Lesson& lesson, std::size_t n) {
   const Work work{.bytes_read = 4 * n, .bytes_written = 4 * n};
   Study study(

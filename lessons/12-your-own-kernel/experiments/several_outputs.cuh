@@ -20,7 +20,7 @@ __global__ void locate(const Point* points, double* distances, std::uint8_t* qua
   quadrants[i] = (x < 0 ? 1 : 0) + (y < 0 ? 2 : 0);
 }
 
-// Any element type, and an output for each result. One has a tolerance, and one must be exact.
+// The input is a struct. The first output has a tolerance, and the second must be exact.
 inline Table several_outputs(Lesson& lesson, std::size_t n) {
   const Work work{.bytes_read = 4 * n, .bytes_written = 9 * n};
   Study study(

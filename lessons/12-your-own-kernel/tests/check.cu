@@ -1,17 +1,17 @@
-// The lesson's program is checked whole, so this holds whatever kernel you put in it.
+// These tests run the whole experiments program, so they also work if you replace its kernel.
 #define main run_the_lesson
 #include "../experiments/main.cu"  // NOLINT(bugprone-suspicious-include)
 #undef main
 
-#include "../experiments/much_arithmetic.cuh"
+#include "../experiments/compute_bound.cuh"
 #include "../experiments/several_launches.cuh"
 #include "../experiments/several_outputs.cuh"
 #include "testing/testing.cuh"
 
-const std::vector<std::size_t> awkward_sizes = {1, 31, 32, 33, 255, 256, 257, 10'007};
+const std::vector<std::size_t> edge_case_sizes = {1, 31, 32, 33, 255, 256, 257, 10'007};
 
 void check_recipe(Table (*recipe)(Lesson&, std::size_t)) {
-  for (const std::size_t n : awkward_sizes) {
+  for (const std::size_t n : edge_case_sizes) {
     TRYING(n, " elements");
     Lesson lesson({.name = "recipe"}, {.repeats = 1, .cache = Cache::warm});
     const Row last = recipe(lesson, n).rows.back();
@@ -20,9 +20,9 @@ void check_recipe(Table (*recipe)(Lesson&, std::size_t)) {
   }
 }
 
-TEST_CASE("the lesson's kernel is right at awkward sizes") {
+TEST_CASE("the lesson's kernel is correct at edge-case sizes") {
   RUNS_KERNELS();
-  for (const std::size_t n : awkward_sizes) {
+  for (const std::size_t n : edge_case_sizes) {
     TRYING(n, " elements");
     std::string name = "12-your-own-kernel", size = concat("--size=", n), repeats = "--repeats=1",
                 cache = "--cache=warm";
@@ -31,17 +31,17 @@ TEST_CASE("the lesson's kernel is right at awkward sizes") {
   }
 }
 
-TEST_CASE("each recipe is right at awkward sizes") {
+TEST_CASE("each recipe is correct at edge-case sizes") {
   RUNS_KERNELS();
   check_recipe(several_outputs);
   check_recipe(several_launches);
-  check_recipe(much_arithmetic);
+  check_recipe(compute_bound);
 }
 
-#ifdef __CUDACC__  // cuBLAS is for the GPU alone.
+#ifdef __CUDACC__  // cuBLAS does not run on the CPU emulator.
 #include "../experiments/library_call.cuh"
 
-TEST_CASE("the library call is right at awkward sizes") {
+TEST_CASE("the library call is correct at edge-case sizes") {
   NEEDS_GPU();
   check_recipe(library_call);
 }

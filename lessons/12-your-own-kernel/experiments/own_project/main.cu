@@ -1,4 +1,4 @@
-// A Study in a program of your own. It needs nothing from the course: no flags and no Lesson.
+// A Study in your own program. It needs neither the course's flags nor a Lesson object.
 #include "stopwatch.cuh"
 
 using namespace stopwatch;

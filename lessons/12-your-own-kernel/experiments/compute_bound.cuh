@@ -7,7 +7,7 @@ using namespace stopwatch;
 
 constexpr int newton_steps = 500;
 
-// Newton's method for 1 / d, which settles long before the last step: two multiply-adds each.
+// Newton's method for 1 / in[i]. Each step is two multiply-adds. It converges long before the end.
 __global__ void reciprocal(const double* in, double* out, std::size_t n) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i >= n) return;
@@ -16,10 +16,10 @@ __global__ void reciprocal(const double* in, double* out, std::size_t n) {
   out[i] = x;
 }
 
-// Operations in fp64, which has a roof of its own. The second candidate is the first again.
-inline Table much_arithmetic(Lesson& lesson, std::size_t n) {
+// The GPU has a separate throughput limit for fp64. Both candidates are the same launch.
+inline Table compute_bound(Lesson& lesson, std::size_t n) {
   const Work work{.bytes_read = 8 * n, .bytes_written = 8 * n, .operations = 4 * n * newton_steps};
-  Study study(lesson, {.title = "Much arithmetic",
+  Study study(lesson, {.title = "Compute-bound kernel",
                        .size = concat(n),
                        .work = work,
                        .arithmetic = Arithmetic::fp64,
