@@ -8,10 +8,10 @@ from pathlib import Path
 
 
 def listing(source: Path, name: str) -> str:
-    """The whole file for "all"; else the region so marked; else the definition so named.
+    """The whole file if the name is "all", or else the region or definition with that name.
 
     A region lies between the lines `// listing: NAME` and `// end of listing`. A top-level
-    function, class or macro needs no marks, and comes with the comment above it.
+    function, class or macro needs no such lines, and includes the comment above it.
     """
     text, word = source.read_text(encoding="utf-8"), re.escape(name)
     if name == "all":

@@ -14,7 +14,7 @@ def prose(page: Path) -> str:
 
 
 def anchors(page: Path) -> set[str]:
-    """Those that GitHub gives the headings."""
+    """The anchors that GitHub generates for the page's headings."""
     headings = re.findall(r"^#+ (.*)$", prose(page), re.MULTILINE)
     slugs = Counter(re.sub(r"[^\w\- ]", "", one.lower()).replace(" ", "-") for one in headings)
     return {slug + (f"-{k}" if k else "") for slug, count in slugs.items() for k in range(count)}

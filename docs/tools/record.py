@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import changes
 import whole_runs
 from results import RECORDED, ROOT, load
 
@@ -23,7 +24,9 @@ OTHER_SIZES = {"bench-09": ["28001x30001", "40001x50001"], "bench-11": ["1024", 
 
 TRAFFIC = "dram__bytes_read.sum,dram__bytes_write.sum"
 SECTORS = "l1tex__average_t_sectors_per_request_pipe_lsu_mem_global_op"
-TURNS = "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum,smsp__inst_executed_op_shared_ld.sum"
+WAVEFRONTS = (
+    "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum,smsp__inst_executed_op_shared_ld.sum"
+)
 STORES = "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum,smsp__inst_executed.sum"
 BUSY = "dram__throughput.avg.pct_of_peak_sustained_elapsed"
 SUMMED = "--print-summary per-kernel --metrics"
@@ -38,7 +41,7 @@ COUNTERS = {
     "08-counters-ncu": (
         "08-transpose",
         ["2048"],
-        f"-k regex:^transpose_(naive|coalesced|padded|tuned)$ {SUMMED} {SECTORS}_ld.ratio,{SECTORS}_st.ratio,{TURNS}",
+        f"-k regex:^transpose_(naive|coalesced|padded|tuned)$ {SUMMED} {SECTORS}_ld.ratio,{SECTORS}_st.ratio,{WAVEFRONTS}",
     ),
     "09-counters-ncu": (
         "09-transpose-any-shape",
@@ -109,7 +112,15 @@ def record_trace(folder: Path, scratch: Path) -> None:
         )
 
 
+def record_snippets(folder: Path, scratch: Path) -> None:
+    for source in ROOT.glob("docs/snippets/*.cu"):
+        run("nvcc", "-std=c++17", "-O3", "-arch=native", "-Icommon", source, "-o", scratch / "a")
+        save(folder / f"{source.stem}.txt", run(scratch / "a").stdout)
+
+
 def record_the_rest(folder: Path, scratch: Path) -> None:
+    record_snippets(folder, scratch)
+    changes.record([one for one in changes.all_changes() if one.recorded], folder / "changes")
     for name, sizes in OTHER_SIZES.items():
         for size in sizes:
             record(folder, name, size)
@@ -120,9 +131,9 @@ def record_the_rest(folder: Path, scratch: Path) -> None:
     save(folder / "whole-runs.txt", whole_runs.summary(found))
 
 
-def folder_name(card: str) -> str:
+def folder_name(gpu: str) -> str:
     """h100 for an NVIDIA H100 80GB HBM3, and rtx-4070-laptop for a GeForce RTX 4070 Laptop GPU."""
-    words = re.findall(r"[a-z0-9]+", card.lower())
+    words = re.findall(r"[a-z0-9]+", gpu.lower())
     return "-".join(
         w for w in words if not re.fullmatch(r"nvidia|geforce|tesla|gpu|\d+gb|hbm.*", w)
     )
@@ -130,11 +141,11 @@ def folder_name(card: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, help="default: one named for the card")
+    parser.add_argument("folder", nargs="?", type=Path, help="default: one named after the GPU")
     parser.add_argument(
         "--all",
         action="store_true",
-        help="also the rest of what the pages quote, which needs ncu, nsys, bash and 32 GiB on the card",
+        help="also record everything else that the pages quote; needs ncu, nsys, bash and a 32 GiB GPU",
     )
     options = parser.parse_args()
     try:
@@ -162,12 +173,14 @@ def main() -> None:
             if options.all:
                 record_the_rest(draft, Path(scratch))
             folder = options.folder or RECORDED / folder_name(
-                load(draft / f"{LESSONS[0]}.json").card
+                load(draft / f"{LESSONS[0]}.json").gpu
             )
             shutil.copytree(draft, folder, dirs_exist_ok=True)
     except subprocess.CalledProcessError as error:
-        sys.exit(f"{error.stdout[-2000:]}{error.stderr}That failed, and nothing was recorded.")
-    except OSError as error:
+        sys.exit(
+            f"{error.stdout[-2000:]}{error.stderr}That command failed, so nothing was recorded."
+        )
+    except (LookupError, OSError) as error:
         sys.exit(f"{error}. Nothing was recorded.")
     print(f"Recorded in {folder}. Now run python3 docs/tools/update_pages.py.")
 

@@ -1,4 +1,4 @@
-"""The pages' Markdown tables of figures, from the recorded files. Each starts with its headings."""
+"""The pages' Markdown tables, made from the recorded files. The first row of each is its headings."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from ceilings import versus
 from counters import counter, readings
 from plots import large_transposes
 from results import Run, recorded
+from standalone import LESSONS, title
 from units import percent_text
 
 Table = list[list[str]]
@@ -19,43 +20,63 @@ def tuned_versus(run: Run, other: str) -> str:
     return percent_text(versus(run, next(row for row in run.rows if row.id == "tuned"), other))
 
 
-def goals(card: str) -> Table:
-    convert, square, shapes, product = (
-        recorded(f"bench-{n}", card) for n in ("07", "08", "09", "11")
+ENGLISH = [
+    "kernel",
+    "speed compared with a device-to-device copy",
+    "speed compared with NVIDIA's library",
+    "char to float, 2^28 elements",
+    "transpose, 8192 x 8192",
+    "transpose, {} large shapes: worst case",
+    "transpose, {} large shapes: geometric mean",
+    "transpose, {} small shapes: worst case",
+    "fp32 matrix multiplication, 4096 x 4096",
+]
+CHINESE = [
+    "内核",
+    "相对于设备内拷贝的速度",
+    "相对于 NVIDIA 库的速度",
+    "char 转 float，2^28 个元素",
+    "矩阵转置，8192 x 8192",
+    "矩阵转置，{} 种大尺寸：最差情况",
+    "矩阵转置，{} 种大尺寸：几何平均",
+    "矩阵转置，{} 种小尺寸：最差情况",
+    "fp32 矩阵乘法，4096 x 4096",
+]
+
+
+def goals(gpu: str, labels: list[str]) -> Table:
+    convert, square, shapes, matmul = (
+        recorded(f"bench-{n}", gpu) for n in ("07", "08", "09", "11")
     )
     large = large_transposes(shapes)
-    small = [row for row in shapes.table("small") if row.id == "tuned"]
+    small = [versus(shapes, row, "cublas") for row in shapes.table("small") if row.id == "tuned"]
     of_copy = [versus(shapes, row, "memcpy") for row in large]
     of_cublas = [versus(shapes, row, "cublas") for row in large]
-    return [
-        ["the lesson's `tuned` kernel", "of a plain copy's speed", "of the vendor's"],
-        [
-            "char to float, 2^28 elements",
-            tuned_versus(convert, "memcpy"),
-            f"{tuned_versus(convert, 'cub')} of CUB",
-        ],
-        [
-            "transpose, 8192 x 8192",
-            tuned_versus(square, "memcpy"),
-            f"{tuned_versus(square, 'cublas')} of cuBLAS",
-        ],
-        [
-            f"transpose, {len(large)} large shapes",
-            f"{min(of_copy):.1f}% at least, {geometric_mean(of_copy):.1f}% in the geometric mean",
-            f"from {min(of_cublas):.1f}% of cuBLAS to {max(of_cublas) / 100:.0f} times it",
-        ],
-        [
-            f"transpose, {len(small)} small shapes",
-            "",
-            f"at least {min(versus(shapes, row, 'cublas') for row in small):.1f}% of cuBLAS",
-        ],
-        ["fp32 matrix product, 4096", "", f"{tuned_versus(product, 'cublas')} of cuBLAS"],
+    rows = [
+        (1, tuned_versus(convert, "memcpy"), f"{tuned_versus(convert, 'cub')} (CUB)"),
+        (1, tuned_versus(square, "memcpy"), f"{tuned_versus(square, 'cublas')} (cuBLAS)"),
+        *(
+            (len(large), percent_text(summary(of_copy)), f"{summary(of_cublas):.1f}% (cuBLAS)")
+            for summary in (min, geometric_mean)
+        ),
+        (len(small), "", f"{min(small):.1f}% (cuBLAS)"),
+        (1, "", f"{tuned_versus(matmul, 'cublas')} (cuBLAS)"),
+    ]
+    return [labels[:3]] + [
+        [label.format(count), *cells] for label, (count, *cells) in zip(labels[3:], rows)
     ]
 
 
-def other_sizes(bench: str, sizes: list[str], rival: str) -> Table:
-    rows = [[size, tuned_versus(recorded(f"{bench}-{size}"), rival)] for size in sizes]
-    return [["size", f"`tuned`, of the speed of `{rival}`"], *rows]
+def single_files() -> Table:
+    files = [f"example-{lesson.name[:2]}.cu" for lesson in LESSONS]
+    return [["file", "lesson"]] + [
+        [f"[{file}](single-file/{file})", title(lesson)] for file, lesson in zip(files, LESSONS)
+    ]
+
+
+def other_sizes(bench: str, sizes: list[str], baseline: str) -> Table:
+    rows = [[size, tuned_versus(recorded(f"{bench}-{size}"), baseline)] for size in sizes]
+    return [["size", f"speed of `tuned` compared with `{baseline}`"], *rows]
 
 
 def millions(value: float, decimals: int = 0) -> str:
@@ -80,7 +101,7 @@ def predicted_and_counted() -> Table:
     for row in recorded("08-transpose").rows:
         if row.id not in ("naive", "coalesced", "padded", "tuned"):
             continue
-        loads, stores, turns, instructions = (
+        loads, stores, wavefronts, instructions = (
             counter("08-counters-ncu", "2048", f"transpose_{row.id}", metric)
             for metric in ("op_ld.ratio", "op_st.ratio", "mem_shared_op_ld.sum", "op_shared_ld.sum")
         )
@@ -89,7 +110,9 @@ def predicted_and_counted() -> Table:
                 f"`{row.name}`",
                 f"{row.detail('load'):g}, {loads:.2f}",
                 f"{row.detail('store'):g}, {stores:.2f}",
-                f"{row.detail('conflict'):g}, {turns / instructions:.2f}" if instructions else "",
+                f"{row.detail('conflict'):g}, {wavefronts / instructions:.2f}"
+                if instructions
+                else "",
             ]
         )
     return table
@@ -137,7 +160,14 @@ def empty_tiles() -> Table:
 
 
 def largest_transposes() -> Table:
-    table = [["size", "read, MB", "written, MB", "memory's throughput, of its peak"]]
+    table = [
+        [
+            "size",
+            "read, MB",
+            "written, MB",
+            "memory throughput, as a percentage of the theoretical bandwidth",
+        ]
+    ]
     for size in ("8191x8193", "40001x50001"):
         read, written, busy = (
             counter("09-limit-ncu", size, "transpose_tiles<64, 8>", m)
@@ -148,8 +178,10 @@ def largest_transposes() -> Table:
 
 
 TABLES: dict[str, Callable[[], Table]] = {
-    "goals-h100": lambda: goals("h100"),
-    "goals-h200": lambda: goals("h200"),
+    "goals-h100": lambda: goals("h100", ENGLISH),
+    "goals-h100-zh": lambda: goals("h100", CHINESE),
+    "goals-h200": lambda: goals("h200", ENGLISH),
+    "single-files": single_files,
     "huge-transposes": lambda: other_sizes("bench-09", ["28001x30001", "40001x50001"], "memcpy"),
     "other-products": lambda: other_sizes("bench-11", ["1024", "3001"], "cublas"),
     "conversion-traffic": conversion_traffic,

@@ -1,13 +1,13 @@
-"""Writes the pages' listings from the source, and their figures and pictures from the recorded run.
+"""Generates the pages' listings, output, tables and pictures, the notebook and the single files.
 
 A comment on the line above a fenced block or a table says what belongs in it:
 
-    <!-- listing: kernels.cuh wide -->       that region or definition, from a file beside the page
+    <!-- listing: kernels.cuh saxpy -->      that region or definition, from a file beside the page
     <!-- output: 08-transpose Predicted -->  each recorded paragraph that starts with those words
     <!-- table: goals-h100 -->               that table of tables.py
 
-It fails on a dead link or anchor, and on a C++ block that is tied to no source. With --check it
-writes nothing, and also fails if a page or a picture is out of step.
+It fails on a dead link or anchor, on a C++ block that has no such comment, and on a change to try
+whose diff does not apply. With --check it writes nothing, and also fails if a file is out of date.
 """
 
 from __future__ import annotations
@@ -19,10 +19,12 @@ from pathlib import Path
 
 import excerpts
 import tables
+from changes import all_changes
 from diagrams import DIAGRAMS
 from links import dead_links
 from plots import PLOTS
 from results import RECORDED, ROOT, BadFile, recorded
+from standalone import generated_files
 
 PICTURES = ROOT / "docs" / "pictures"
 BLOCK = re.compile(
@@ -53,40 +55,43 @@ def pictures() -> dict[Path, str]:
     return {PICTURES / f"{name}.svg": canvas.svg() for name, canvas in canvases.items()}
 
 
-def faults_in(page: Path) -> list[str]:
+def problems_in(page: Path) -> list[str]:
     loose = BLOCK.sub("", page.read_text(encoding="utf-8"))
-    faults = [f"a dead link, {link}" for link in dead_links(page)]
-    faults += [
-        "a C++ block that is tied to no source" for _ in re.findall("^```cpp", loose, re.MULTILINE)
+    problems = [f"a dead link, {link}" for link in dead_links(page)]
+    problems += [
+        "a C++ block without a listing comment" for _ in re.findall("^```cpp", loose, re.MULTILINE)
     ]
-    faults += [
+    problems += [
         f"nothing to fill after {mark}"
         for mark in re.findall("^<!-- (?:listing|output).*", loose, re.MULTILINE)
     ]
-    return [f"{page}: {fault}" for fault in faults]
+    return [f"{page}: {problem}" for problem in problems]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Keeps the pages in step with code and results.")
-    parser.add_argument("--check", action="store_true", help="write nothing; fail if out of step")
+    parser = argparse.ArgumentParser(description="Updates the pages from the code and results.")
+    parser.add_argument("--check", action="store_true", help="write nothing; fail if out of date")
     check = parser.parse_args().check
 
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("lessons/*/README.md")]
+    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("lessons/**/README.md")]
     try:
-        wanted = {page: updated(page) for page in pages} | pictures()
+        wanted = {page: updated(page) for page in pages} | pictures() | generated_files()
+        for change in all_changes():
+            change.changed_files()
     except (BadFile, LookupError, OSError) as error:
         sys.exit(f"Nothing was written: {error}")
-    faults = [f"{path}: nothing draws it" for path in PICTURES.glob("*.svg") if path not in wanted]
+    generated = [*PICTURES.glob("*.svg"), *ROOT.glob("docs/single-file/*")]
+    problems = [f"{path}: nothing generates it" for path in generated if path not in wanted]
     for path, text in wanted.items():
         if path.exists() and path.read_text(encoding="utf-8") == text:
             continue
         if check:
-            faults.append(f"{path}: out of step; run python3 docs/tools/update_pages.py")
+            problems.append(f"{path}: out of date; run python3 docs/tools/update_pages.py")
         else:
             path.write_bytes(text.encode())
-    faults += [fault for page in pages for fault in faults_in(page)]
-    if faults:
-        sys.exit("\n".join(faults))
+    problems += [problem for page in pages for problem in problems_in(page)]
+    if problems:
+        sys.exit("\n".join(problems))
 
 
 if __name__ == "__main__":

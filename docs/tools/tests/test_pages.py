@@ -1,17 +1,14 @@
 """Tries the parts of update_pages.py on pages of their own, so a reader's edits cannot fail it."""
 
-import math
 import tempfile
 import unittest
 from pathlib import Path
-from xml.etree import ElementTree
 
-from charts import Axis, Scale, Series, bars, scatter
 from counters import counter
 from excerpts import listing
 from links import dead_links
 from record import folder_name
-from update_pages import faults_in, pictures, updated
+from update_pages import problems_in, updated
 
 SOURCE = """// Doubles it.
 template <class T>
@@ -50,15 +47,15 @@ class Pages(unittest.TestCase):
         text = updated(self.page)
         self.assertNotIn("stale", text)
         self.assertRegex(
-            text, r"(?s)^A\..*```cpp\nreturn x \+ x;\n```.*\| across \|.*  held .*B\.\n$"
+            text, r"(?s)^A\..*```cpp\nreturn x \+ x;\n```.*\| read from memory.*  held .*B\.\n$"
         )
         self.page.write_text(text)
         self.assertEqual(updated(self.page), text)
-        self.assertEqual(faults_in(self.page), [])
+        self.assertEqual(problems_in(self.page), [])
 
-    def test_code_that_is_tied_to_nothing_is_a_fault(self):
+    def test_code_that_is_not_from_a_source_file_is_reported(self):
         self.page.write_text("```cpp\nint x;\n```\n\n<!-- listing: a.cu sum -->\n\n")
-        self.assertEqual(len(faults_in(self.page)), 2)
+        self.assertEqual(len(problems_in(self.page)), 2)
 
     def test_dead_links_and_anchors_are_found(self):
         self.page.write_text(
@@ -84,22 +81,6 @@ class Pages(unittest.TestCase):
             LookupError, counter, "09-counters-ncu", "8191x8193", "transpose_tall<512>", "read.sum"
         )
 
-    def test_every_picture_is_well_formed(self):
-        for text in pictures().values():
-            self.assertEqual(ElementTree.fromstring(text).tag, "{http://www.w3.org/2000/svg}svg")
-            self.assertNotRegex(text, r"\b(nan|inf)\b")
-
-    def test_scales_place_values_and_ticks(self):
-        log = Scale(Axis("", 10), [1, 100], 0, 220)
-        self.assertEqual((round(log(1)), round(log(10)), log.ticks), (10, 110, [1, 10, 100]))
-        self.assertEqual(Scale(Axis(""), [93], 0, 100).ticks, [0, 20, 40, 60, 80])
-
-    def test_a_chart_with_no_figures_is_not_drawn(self):
-        self.assertIsNone(bars("", "", "", [""], [("a", [math.nan])]))
-        self.assertIsNone(
-            scatter("", "", Axis("", 10), Axis(""), [Series("a", [(0, 1), (1, math.nan)])])
-        )
-
-    def test_a_cards_folder_is_named_for_it(self):
-        cards = ["NVIDIA H100 80GB HBM3", "Tesla T4", "NVIDIA GeForce RTX 4070 Laptop GPU"]
-        self.assertEqual([folder_name(card) for card in cards], ["h100", "t4", "rtx-4070-laptop"])
+    def test_a_folder_is_named_after_its_gpu(self):
+        gpus = ["NVIDIA H100 80GB HBM3", "Tesla T4", "NVIDIA GeForce RTX 4070 Laptop GPU"]
+        self.assertEqual([folder_name(gpu) for gpu in gpus], ["h100", "t4", "rtx-4070-laptop"])

@@ -1,0 +1,132 @@
+"""Finds the changes that the pages ask the reader to try, and runs them to record their answers.
+
+A comment on the line above a fenced block makes that block part of a change:
+
+    <!-- change: 01-short-kernel example.cu -->   a diff of that file, in the lesson's folder
+    <!-- change: 01-blocking-launches -->         the commands to run, if not the example's own
+"""
+
+from __future__ import annotations
+
+import argparse
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from results import ROOT
+
+BLOCK = re.compile(
+    r"^<!-- change: (\S+)(?: (\S+))? -->\n```\w*\n(.*?)^```$", re.DOTALL | re.MULTILINE
+)
+
+
+@dataclass
+class Change:
+    name: str
+    lesson: Path
+    recorded: bool  # Whether the page shows its output.
+    diffs: list[tuple[str, str]] = field(default_factory=list)  # Each file, and its diff.
+    commands: list[str] = field(default_factory=list)
+
+    def changed_files(self) -> dict[str, str]:
+        texts: dict[str, str] = {}
+        for file, diff in self.diffs:
+            text = texts.get(file) or (self.lesson / file).read_text(encoding="utf-8")
+            try:
+                texts[file] = patched(text, diff)
+            except LookupError as error:
+                raise LookupError(f"change {self.name}, in {file}: {error}") from None
+        return texts
+
+
+def patched(text: str, diff: str) -> str:
+    """Applies a diff that has no line numbers. A line of three dots separates its hunks."""
+    text = "\n" + text
+    for hunk in re.split(r"(?m)^ *\.\.\.\n", diff):
+        old, new = (
+            "\n" + "".join(line[1:] + "\n" for line in hunk.splitlines() if line[:1] != other)
+            for other in "+-"
+        )
+        count = len(re.findall(f"(?={re.escape(old)})", text))
+        if count != 1:
+            raise LookupError(f"these lines occur {count} times, not once:{old}")
+        text = text.replace(old, new)
+    return text[1:]
+
+
+def changes_in(lesson: Path) -> list[Change]:
+    pages = "".join(page.read_text(encoding="utf-8") for page in sorted(lesson.rglob("README.md")))
+    found: dict[str, Change] = {}
+    for name, file, block in BLOCK.findall(pages):
+        change = found.setdefault(name, Change(name, lesson, f"output: changes/{name} " in pages))
+        if file:
+            change.diffs.append((file, block))
+        else:
+            change.commands += block.splitlines()
+    return list(found.values())
+
+
+def all_changes() -> list[Change]:
+    return [
+        one for page in sorted(ROOT.glob("lessons/*/README.md")) for one in changes_in(page.parent)
+    ]
+
+
+def shell(commands: list[str], folder: Path) -> subprocess.CompletedProcess[str]:
+    script = ["bash", "-ec", "\n".join(commands)]
+    return subprocess.run(script, cwd=folder, check=False, capture_output=True, encoding="utf-8")
+
+
+def build(change: Change, folder: Path) -> list[str]:
+    """Makes the change in a copy of the lesson and compiles it. Returns the commands left to run."""
+    lesson = Path("lessons", change.lesson.name)
+    shutil.copytree(change.lesson, folder / lesson)
+    for shared in ("common", "build"):
+        (folder / shared).symlink_to(ROOT / shared)
+    for file, text in change.changed_files().items():
+        (folder / lesson / file).write_text(text, encoding="utf-8")
+    example = f"example-{lesson.name[:2]}"
+    usual = f"nvcc -std=c++17 -O3 -arch=native -Icommon {lesson}/example.cu -o {example}"
+    compilers = [line for line in change.commands if line.startswith("nvcc ")]
+    shell(compilers or [usual], folder).check_returncode()
+    return [line for line in change.commands if line not in compilers] or [f"./{example}"]
+
+
+def record(changes: list[Change], folder: Path) -> None:
+    """Compiles in parallel, and then runs one change at a time, so that none disturbs another."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        with ThreadPoolExecutor() as pool:
+            scripts = list(pool.map(lambda one: build(one, Path(scratch, one.name)), changes))
+        for change, script in zip(changes, scripts):
+            print("change", change.name, flush=True)
+            ran = shell(script, Path(scratch, change.name))
+            if "No usable GPU" in ran.stdout:
+                raise OSError(f"change {change.name} needs a GPU")
+            ending = f"(exit code {ran.returncode})\n" if ran.returncode else ""
+            (folder / f"{change.name}.txt").write_bytes((ran.stdout + ran.stderr + ending).encode())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Records the output of the pages' changes.")
+    parser.add_argument("folder", type=Path, help="such as docs/results/h100/changes")
+    parser.add_argument("names", nargs="*", help="default: every change whose output a page shows")
+    options = parser.parse_args()
+    changes = {one.name: one for one in all_changes() if one.recorded}
+    if unknown := set(options.names) - set(changes):
+        parser.error(f"no page shows the output of {', '.join(sorted(unknown))}")
+    try:
+        record([changes[name] for name in options.names or changes], options.folder)
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"{error.cmd[-1]}\n{error.stderr}")
+    except (LookupError, OSError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()
