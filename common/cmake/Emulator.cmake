@@ -21,11 +21,11 @@ function(add_translation from to)
     DEPENDS translate ${from} ${ARGN} COMMENT "" VERBATIM)
 endfunction()
 
-# Makes the target host-sources-NAME, which keeps build/host/NAME in step with the folder.
+# Makes the target host-sources-NAME, which keeps the translated copy in build/host/NAME up to date.
 function(translate_folder name folder)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.cu ${folder}/*.cuh
     ${folder}/*.cpp ${folder}/*.hpp ${folder}/*.h)
-  list(FILTER files EXCLUDE REGEX "^emulator/|(^|/)(CMakeFiles|host|doctest)/") # Nor a build tree.
+  list(FILTER files EXCLUDE REGEX "^emulator/|(^|/)(CMakeFiles|host|doctest)/") # Skips build trees too.
   foreach(file IN LISTS files)
     set(sizes "")
     if(file STREQUAL example.cu AND EXISTS ${folder}/tests/small_sizes.txt)
@@ -54,8 +54,8 @@ function(add_emulated_program target name)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${CMAKE_BINARY_DIR}/host>)
 endfunction()
 
-# Makes the kernels of an emulated program report their loads and stores to access_counter.hpp,
-# in place of the sanitizers. Without optimization, one access in the source is one in the program.
+# Makes the kernels of an emulated program report their loads and stores to access_counter.hpp. This
+# replaces the sanitizers. Optimization is off, so each access in the source is one in the program.
 function(count_accesses_in target)
   set(id ${CMAKE_CXX_COMPILER_ID})
   if(NOT LINUX OR NOT (id STREQUAL GNU OR (id STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 16)))
@@ -65,12 +65,22 @@ function(count_accesses_in target)
   target_compile_options(${target} PRIVATE -Wno-attributes
     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-mllvm -tsan-instrument-read-before-write>")
   target_compile_definitions(${target} PRIVATE STOPWATCH_COUNTS_ACCESSES)
-  target_link_libraries(${target} PRIVATE stopwatch-access-counter)
+  target_link_libraries(${target} PRIVATE stopwatch-tsan-hooks)
+endfunction()
+
+# The same for some source files of a grader, which keeps its sanitizers (see asan_hooks.cpp).
+# AddressSanitizer may skip a second access to the same address, so the checks use the exact way above.
+function(count_sanitized_accesses_in)
+  if(TARGET stopwatch-asan-hooks)
+    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS
+      $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>
+      $<$<CXX_COMPILER_ID:Clang>:-fsanitize-address-outline-instrumentation>)
+  endif()
 endfunction()
 
 # The emulator's runtime, in place of CUDA's.
 translate_folder(common ${common})
-set(runtime api.cpp launch.cpp memory.cpp messages.cpp)
+set(runtime access_counter.cpp api.cpp host_clocks.cpp launch.cpp memory.cpp messages.cpp timeline.cpp)
 list(TRANSFORM runtime PREPEND ${common}/emulator/)
 add_library(stopwatch-emulator STATIC EXCLUDE_FROM_ALL ${runtime})
 set_target_properties(stopwatch-emulator PROPERTIES UNITY_BUILD ON)
@@ -88,8 +98,18 @@ if(STOPWATCH_SANITIZERS)
   target_link_options(stopwatch-emulator PUBLIC ${sanitizers})
 endif()
 
-add_library(stopwatch-access-counter STATIC EXCLUDE_FROM_ALL ${common}/emulator/access_counter.cpp)
-target_link_libraries(stopwatch-access-counter PUBLIC stopwatch-emulator)
+add_library(stopwatch-tsan-hooks STATIC EXCLUDE_FROM_ALL ${common}/emulator/tsan_hooks.cpp)
+target_link_libraries(stopwatch-tsan-hooks PUBLIC stopwatch-emulator)
+
+if(LINUX AND STOPWATCH_SANITIZERS AND CMAKE_CXX_COMPILER_ID MATCHES "^(GNU|Clang)$")
+  add_library(stopwatch-asan-hooks STATIC EXCLUDE_FROM_ALL ${common}/emulator/asan_hooks.cpp)
+  target_link_libraries(stopwatch-asan-hooks PUBLIC stopwatch-emulator)
+  set_source_files_properties(${common}/emulator/asan_hooks.cpp PROPERTIES COMPILE_OPTIONS -O2) # For tail calls.
+  foreach(bytes 1 2 4 8 16 N)
+    target_link_options(stopwatch-asan-hooks INTERFACE LINKER:--wrap=__asan_load${bytes},--wrap=__asan_store${bytes})
+  endforeach()
+  target_link_options(stopwatch-asan-hooks INTERFACE $<$<CXX_COMPILER_ID:Clang>:LINKER:--wrap=__asan_memcpy>)
+endif()
 
 # The library, built for the emulator.
 add_library(stopwatch-host STATIC EXCLUDE_FROM_ALL)

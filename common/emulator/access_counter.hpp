@@ -1,5 +1,5 @@
-// Counts the sectors and bank conflicts of the loads and stores that unchanged kernels really make.
-// The kernels' file must be instrumented: see count_accesses_in() in cmake/Emulator.cmake.
+// Counts the memory traffic of unchanged CUDA code: the sectors and bank conflicts of its kernels,
+// and its transfers between host and device.
 #pragma once
 
 #include <cstddef>
@@ -10,19 +10,39 @@ namespace emulator {
 // A request is one load or store instruction of one warp.
 struct Requests {
   std::size_t count = 0;
-  std::size_t cost = 0;  // Of them all.
+  std::size_t cost = 0;  // The total for all requests.
   [[nodiscard]] double mean() const {
     return static_cast<double>(cost) / static_cast<double>(count);
   }
 };
 
 struct AccessCounts {
-  Requests global_loads, global_stores;  // The cost is the number of 32-byte sectors.
-  Requests shared_loads, shared_stores;  // The cost is the most words that one bank must serve.
-  // Without a conflict that is 1, or 4 for a float4.
+  // The cost of a request is the number of 32-byte sectors that it touches.
+  Requests global_loads, global_stores;
+  // The cost of a request is the largest number of words that it needs from one bank. Without a
+  // bank conflict that is 1, or 4 for a float4.
+  Requests shared_loads, shared_stores;
+  // The part of the shared memory cost that a conflict-free layout would avoid.
+  std::size_t bank_conflicts = 0;
 };
 
-// Counts the accesses of every kernel that `launch` launches.
+// Counts the accesses of every kernel that `launch` launches. The kernels' file must be
+// instrumented (see cmake/Emulator.cmake). Otherwise every count is zero.
 AccessCounts count_accesses(const std::function<void()>& launch);
+
+// The instrumentation calls this function before each load and store.
+void note_access(const void* instruction, const void* address, std::size_t bytes, bool is_store);
+
+struct TransferCounts {
+  std::size_t transfers = 0, bytes = 0;  // Between host and device, in both directions.
+  std::size_t synchronizations = 0;      // Calls that block the host until the GPU has caught up.
+};
+inline TransferCounts transfer_counts;  // The runtime calls add to these counts.
+
+inline TransferCounts count_transfers(const std::function<void()>& code) {
+  transfer_counts = {};
+  code();
+  return transfer_counts;
+}
 
 }  // namespace emulator

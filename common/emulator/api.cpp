@@ -1,29 +1,63 @@
 #include <cstdio>
 #include <cstring>
 
+#include "access_counter.hpp"
 #include "cuda_runtime.h"
+#include "timeline.hpp"
 
 struct CUevent_st {
-  std::int64_t launches_before = -1;  // Until it is recorded.
+  bool has_timing = true;
+  std::int64_t time_ns = -1;  // Negative until the event is recorded.
 };
 
 namespace {
 
-std::int64_t launches_awaited = 0;  // All streams are one queue here.
+namespace timeline = emulator::timeline;
 
 cudaError_t give(auto* to, auto value) {
   *to = value;
   return cudaSuccess;
 }
 
-cudaError_t wait_for(std::int64_t launches) {
-  return give(&launches_awaited, std::max(launches_awaited, launches));
+cudaError_t synchronize(std::int64_t end_ns) {
+  ++emulator::transfer_counts.synchronizations;
+  timeline::compute(timeline::call_ns);
+  timeline::wait_until(end_ns);
+  return cudaSuccess;
 }
 
-cudaError_t state_of(std::int64_t launches) {
-  static int polls = 0;
-  if (++polls % 10'000 == 0) wait_for(launches);  // Asking again and again is a way to wait.
-  return launches <= launches_awaited ? cudaSuccess : cudaErrorNotReady;
+// A query takes simulated time, so a loop that polls ends.
+cudaError_t query(std::int64_t end_ns) {
+  timeline::compute(timeline::call_ns);
+  return end_ns <= timeline::wall_ns() ? cudaSuccess : cudaErrorNotReady;
+}
+
+// Returns the time when the work ends.
+std::int64_t enqueue(cudaStream_t stream, std::int64_t length_ns, std::int64_t not_before_ns = 0) {
+  timeline::compute(timeline::call_ns);
+  const std::int64_t end_ns = std::max(timeline::next_start_ns(stream), not_before_ns) + length_ns;
+  timeline::occupy_until(stream, end_ns);
+  return end_ns;
+}
+
+std::int64_t copy_ns(std::size_t bytes) {
+  return timeline::operation_ns + static_cast<std::int64_t>(bytes) / timeline::copy_bytes_per_ns;
+}
+
+// A device-to-device copy never blocks the host. A transfer blocks it, unless the call is
+// asynchronous and the host memory is pinned.
+cudaError_t copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
+                 cudaStream_t stream, bool is_async) {
+  if (bytes == 0) return cudaSuccess;
+  std::memcpy(to, from, bytes);
+  const std::int64_t end_ns = enqueue(stream, copy_ns(bytes));
+  const bool is_transfer = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToHost ||
+                           emulator::is_global(to) != emulator::is_global(from);
+  if (!is_transfer) return cudaSuccess;
+  ++emulator::transfer_counts.transfers;
+  emulator::transfer_counts.bytes += bytes;
+  const bool is_pinned = emulator::is_pinned(to) || emulator::is_pinned(from);
+  return is_async && is_pinned ? cudaSuccess : synchronize(end_ns);
 }
 
 }  // namespace
@@ -35,9 +69,9 @@ const char* cudaGetErrorName(cudaError_t status) {
                          "cudaErrorInvalidConfiguration",
                          "cudaErrorInvalidResourceHandle",
                          "cudaErrorNotReady"};
-  return status <= cudaErrorNotReady ? names[status] : "an error that only a GPU gives";
+  return status <= cudaErrorNotReady ? names[status] : "an error that only a GPU reports";
 }
-const char* cudaGetErrorString(cudaError_t) { return "as a GPU would say"; }
+const char* cudaGetErrorString(cudaError_t) { return "reported by the CPU emulator"; }
 cudaError_t cudaGetLastError() { return std::exchange(emulator::last_error, cudaSuccess); }
 cudaError_t cudaPeekAtLastError() { return emulator::last_error; }
 
@@ -58,43 +92,52 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int) {
   return give(value, which <= cudaDevAttrMaxThreadsPerMultiProcessor ? known[which] : 0);
 }
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind,
-                            cudaStream_t) {
-  if (bytes > 0) std::memcpy(to, from, bytes);
-  return cudaSuccess;
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  return copy(to, from, bytes, kind, stream, true);
 }
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
-  cudaMemcpyAsync(to, from, bytes, kind);
-  return cudaDeviceSynchronize();
+  return copy(to, from, bytes, kind, nullptr, false);
 }
-cudaError_t cudaMemsetAsync(void* data, int byte, std::size_t bytes, cudaStream_t) {
+cudaError_t cudaMemsetAsync(void* data, int byte, std::size_t bytes, cudaStream_t stream) {
   if (bytes > 0) std::memset(data, byte, bytes);
+  enqueue(stream, copy_ns(bytes));
   return cudaSuccess;
 }
 
-cudaError_t cudaDeviceSynchronize() { return wait_for(emulator::launches); }
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
-  return give(stream, nullptr);
+cudaError_t cudaDeviceSynchronize() { return synchronize(timeline::device_end_ns()); }
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return give(stream, new CUstream_st{.is_blocking = (flags & cudaStreamNonBlocking) == 0});
 }
-cudaError_t cudaStreamDestroy(cudaStream_t) { return cudaSuccess; }
-cudaError_t cudaStreamSynchronize(cudaStream_t) { return wait_for(emulator::launches); }
-cudaError_t cudaStreamQuery(cudaStream_t) { return state_of(emulator::launches); }
-cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned) { return cudaSuccess; }
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  delete stream;
+  return cudaSuccess;
+}
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return synchronize(timeline::stream_end_ns(stream));
+}
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return query(timeline::stream_end_ns(stream)); }
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
+  enqueue(stream, 0, event->time_ns);
+  return cudaSuccess;
+}
 
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) {
-  return give(event, new CUevent_st);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return give(event, new CUevent_st{.has_timing = (flags & cudaEventDisableTiming) == 0});
 }
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
   delete event;
   return cudaSuccess;
 }
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
-  return give(&event->launches_before, emulator::launches);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return give(&event->time_ns, enqueue(stream, 0));
 }
-cudaError_t cudaEventSynchronize(cudaEvent_t event) { return wait_for(event->launches_before); }
-cudaError_t cudaEventQuery(cudaEvent_t event) { return state_of(event->launches_before); }
+cudaError_t cudaEventSynchronize(cudaEvent_t event) { return synchronize(event->time_ns); }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return query(event->time_ns); }
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop) {
-  const auto [first, last] = std::minmax(start->launches_before, stop->launches_before);
-  if (first < 0) return cudaErrorInvalidResourceHandle;
-  return state_of(last) == cudaSuccess ? give(ms, NAN) : cudaErrorNotReady;
+  const auto [first, last] = std::minmax(start->time_ns, stop->time_ns);
+  if (first < 0 || !start->has_timing || !stop->has_timing) return cudaErrorInvalidResourceHandle;
+  if (query(last) != cudaSuccess) return cudaErrorNotReady;
+  const auto ns = static_cast<double>(stop->time_ns - start->time_ns);
+  return give(ms, timeline::shows_times() ? static_cast<float>(ns / 1e6) : NAN);
 }

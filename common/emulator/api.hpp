@@ -1,5 +1,5 @@
-// The calls of CUDA's runtime that launchers and the library make. The GPU's memory is the heap,
-// and work is done at once, but it counts as queued until somebody waits for it.
+// The part of the CUDA runtime API that the emulator implements. Device memory is on the heap. Work
+// runs at once, and timeline.hpp decides when it counts as complete.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,7 @@ enum cudaError_t {
   cudaErrorInvalidConfiguration,
   cudaErrorInvalidResourceHandle,
   cudaErrorNotReady,
-  // The rest are only named, and never happen here.
+  // The emulator never returns the errors below.
   cudaErrorIllegalAddress,
   cudaErrorMisalignedAddress,
   cudaErrorNoKernelImageForDevice,
@@ -33,7 +33,7 @@ enum cudaDeviceAttr {
   cudaDevAttrL2CacheSize,
   cudaDevAttrMultiProcessorCount,
   cudaDevAttrMaxThreadsPerMultiProcessor,
-  // The rest read as zero.
+  // The attributes below are reported as zero.
   cudaDevAttrMemoryClockRate,
   cudaDevAttrGlobalMemoryBusWidth,
   cudaDevAttrClockRate,
@@ -43,10 +43,11 @@ enum cudaDeviceAttr {
   cudaDevAttrPageableMemoryAccess
 };
 // NOLINTEND(performance-enum-size)
-constexpr unsigned cudaStreamDefault = 0, cudaStreamNonBlocking = 1, cudaEventDisableTiming = 2;
+constexpr unsigned cudaStreamDefault = 0, cudaStreamNonBlocking = 1, cudaHostAllocDefault = 0;
+constexpr unsigned cudaEventDefault = 0, cudaEventBlockingSync = 1, cudaEventDisableTiming = 2;
 constexpr unsigned cudaDeviceScheduleSpin = 1, cudaDeviceScheduleBlockingSync = 4;
 
-// A tiny GPU, so that small data reaches the code that is meant for large.
+// The emulated GPU is tiny, so that small inputs reach the code paths for large inputs.
 struct cudaDeviceProp {
   const char* name = "the CPU emulator";
   int l2CacheSize = 256 << 10, multiProcessorCount = 1, memoryBusWidth = 0, integrated = 1;
@@ -73,14 +74,19 @@ cudaError_t cudaMalloc(T** data, std::size_t bytes) {
   return cudaMalloc(reinterpret_cast<void**>(data), bytes);
 }
 cudaError_t cudaFree(void* data);
+cudaError_t cudaMallocHost(void** data, std::size_t bytes, unsigned flags = 0);
+template <class T>
+cudaError_t cudaMallocHost(T** data, std::size_t bytes, unsigned flags = 0) {
+  return cudaMallocHost(reinterpret_cast<void**>(data), bytes, flags);
+}
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total);
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream = nullptr);
 cudaError_t cudaMemsetAsync(void* data, int byte, std::size_t bytes, cudaStream_t stream = nullptr);
-#define cudaMemcpyToSymbol(to, from, bytes) cudaMemcpy(&(to), from, bytes, cudaMemcpyDefault)
+#define cudaMemcpyToSymbol(to, from, bytes) cudaMemcpy(&(to), from, bytes, cudaMemcpyHostToDevice)
 #define cudaMemset cudaMemsetAsync
-#define cudaMallocHost cudaMalloc
+#define cudaHostAlloc cudaMallocHost
 #define cudaFreeHost cudaFree
 
 cudaError_t cudaDeviceSynchronize();
@@ -94,6 +100,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event);
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = nullptr);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventQuery(cudaEvent_t event);
-cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop);  // Gives NaN.
+// The time is NaN, unless the program has called timeline::show_times().
+cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop);
 #define cudaStreamCreate cudaStreamCreateWithFlags
 #define cudaEventCreate cudaEventCreateWithFlags

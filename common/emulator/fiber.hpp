@@ -1,5 +1,5 @@
-// A call stack of its own, which runs until it hands over to another. Real threads would take
-// minutes over the millions of barriers in a check.
+// A fiber is a call stack that runs until it switches to another fiber. A check passes millions of
+// barriers, which would take minutes with real threads.
 #pragma once
 
 #include <cstddef>
@@ -22,7 +22,7 @@ class Fiber {
   Fiber() : handle_(ConvertThreadToFiber(nullptr)) {}
   explicit Fiber(void (*code)())
       : handle_(CreateFiberEx(0, stack_bytes, 0, enter, reinterpret_cast<void*>(code))) {}
-  void hand_over_to(Fiber& next) { SwitchToFiber(next.handle_); }
+  void switch_to(Fiber& next) { SwitchToFiber(next.handle_); }
 
  private:
   static void WINAPI enter(void* code) { reinterpret_cast<void (*)()>(code)(); }
@@ -36,8 +36,9 @@ class Fiber {
     makecontext(&context_, code, 0);
   }
 
-  // This is swapcontext, at which AddressSanitizer would warn and forget the stack's guards.
-  void hand_over_to(Fiber& next) {
+  // This does the same as swapcontext, which would make AddressSanitizer print a warning and
+  // clear the stack's guard zones.
+  void switch_to(Fiber& next) {
     volatile bool is_back = false;
     getcontext(&context_);
     if (is_back) return;

@@ -40,13 +40,18 @@ void barrier(int id, int line);
 }
 #define __syncthreads() ::emulator::barrier(__COUNTER__, __LINE__)
 
-// Each is aligned as on the GPU, so UndefinedBehaviorSanitizer finds a misaligned access.
-#define STOPWATCH_PAIR(name, T)                      \
-  struct alignas(2 * sizeof(T)) name##2 { T x, y; }; \
+// The vector types are aligned as on the GPU, so UndefinedBehaviorSanitizer finds a misaligned
+// access.
+#define STOPWATCH_PAIR(name, T)           \
+  struct alignas(2 * sizeof(T)) name##2 { \
+    T x, y;                               \
+  };                                      \
   __device__ inline name##2 make_##name##2(T x, T y) { return {x, y}; }
-#define STOPWATCH_VECTORS(name, T)                         \
-  STOPWATCH_PAIR(name, T)                                  \
-  struct alignas(4 * sizeof(T)) name##4 { T x, y, z, w; }; \
+#define STOPWATCH_VECTORS(name, T)        \
+  STOPWATCH_PAIR(name, T)                 \
+  struct alignas(4 * sizeof(T)) name##4 { \
+    T x, y, z, w;                         \
+  };                                      \
   __device__ inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 STOPWATCH_VECTORS(char, signed char)
 STOPWATCH_VECTORS(uchar, unsigned char)
@@ -59,7 +64,7 @@ STOPWATCH_PAIR(double, double)
 STOPWATCH_PAIR(longlong, long long)
 STOPWATCH_PAIR(ulonglong, unsigned long long)
 
-// There are no caches to hint at, and only one thread runs at a time.
+// Cache hints have no effect. Atomics need no locking, because only one thread runs at a time.
 #define STOPWATCH_LOAD(name)              \
   template <class T>                      \
   __device__ inline T name(const T* at) { \
@@ -79,6 +84,10 @@ constexpr auto atomicMin = []<class T>(T* at, auto v) {
 constexpr auto atomicMax = []<class T>(T* at, auto v) {
   return std::exchange(*at, std::max<T>(*at, v));
 };
+// The mean of each pair of bytes, rounded down.
+inline unsigned __vhaddu4(unsigned a, unsigned b) {
+  return (a & b) + (((a ^ b) & 0xFEFEFEFE) >> 1);
+}
 inline unsigned __umulhi(unsigned a, unsigned b) { return std::uint64_t{a} * b >> 32; }
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
@@ -91,4 +100,4 @@ constexpr auto max(A a, B b) {
   return std::max<std::common_type_t<A, B>>(a, b);
 }
 
-long long clock64();  // Stops the program, as the emulator has no GPU time to tell.
+long long clock64();  // Stops the program, because the emulator does not count cycles.

@@ -1,9 +1,10 @@
-// Runs a grid one block at a time. Each thread runs until it ends or meets a barrier, so a thread
-// that should have waited for the others is as far ahead of them as it can be.
+// Runs a grid one block at a time. Each thread runs until it ends or reaches a barrier. If a
+// barrier is missing, one thread gets as far ahead of the others as possible, which shows the bug.
 #include "launch.hpp"
 
 #include <cstdlib>
 #include <deque>
+#include <set>
 
 #include "fiber.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 const std::function<void()>* thread_code = nullptr;
 unsigned threads = 0, started = 0, ended = 0, waiting = 0;  // In this block.
 int barrier_id = 0, barrier_line = 0;                       // Where threads wait.
-bool backwards = false;  // Every other block, so that no one order of threads passes.
+bool backwards = false;  // Alternates by block, so a kernel cannot rely on one thread order.
 
 Fiber launcher;
 Fiber* current = &launcher;
@@ -35,13 +36,13 @@ uint3 index_in(dim3 box, std::uint64_t i) {
 
 void run_threads();
 
-// Threads that have not started go first, so none leaves a barrier before all have come.
-void give_way() {
+// Threads that have not started go first, so no thread leaves a barrier before all reach it.
+void run_next_fiber() {
   if (started < threads && idle.empty()) idle.push_back(&fibers.emplace_back(run_threads));
   std::deque<Fiber*>& queue = started < threads ? idle : at_barrier;
   Fiber* next = queue.empty() ? &launcher : queue.front();
   if (!queue.empty()) queue.pop_front();
-  if (next != current) std::exchange(current, next)->hand_over_to(*next);
+  if (next != current) std::exchange(current, next)->switch_to(*next);
 }
 
 void run_threads() {
@@ -54,13 +55,30 @@ void run_threads() {
       if (waiting > 0) diverged("other threads ended without reaching it");
     }
     idle.push_front(current);
-    give_way();
+    run_next_fiber();
   }
 }
 
 bool within(dim3 box, dim3 most) {
   return std::min({box.x, box.y, box.z}) > 0 && box.x <= most.x && box.y <= most.y &&
          box.z <= most.z;
+}
+
+void run_blocks(const Launch& launch, const std::function<void()>& thread) {
+  running = &launch;
+  thread_code = &thread;
+  gridDim = launch.grid;
+  blockDim = launch.block;
+  for (std::uint64_t i = 0; i < std::uint64_t{gridDim.x} * gridDim.y * gridDim.z; ++i) {
+    blockIdx = index_in(gridDim, i);
+    started = ended = 0;
+    ++phase;
+    backwards = !backwards;
+    poison_shared(launch.shared_bytes);
+    run_next_fiber();
+    gpu_timer_ns += threads * timeline::thread_ns;
+  }
+  running = nullptr;
 }
 
 }  // namespace
@@ -72,23 +90,16 @@ void Launch::run(const std::function<void()>& thread) const {
     last_error = cudaErrorInvalidConfiguration;
     return;
   }
-  ++launches;
-  // The variable lets a test show that a program notices kernels that do nothing.
-  if (LimitsOnly::is_on || std::getenv("STOPWATCH_SKIP_KERNELS") != nullptr) return;
+  static std::set<std::string> loaded;
+  if (loaded.insert(kernel).second) timeline::compute(timeline::first_launch_ns);
+  timeline::compute(timeline::launch_ns);
 
-  running = this;
-  thread_code = &thread;
-  gridDim = grid;
-  blockDim = block;
-  for (std::uint64_t i = 0; i < std::uint64_t{grid.x} * grid.y * grid.z; ++i) {
-    blockIdx = index_in(grid, i);
-    started = ended = 0;
-    ++phase;
-    backwards = !backwards;
-    poison_shared(shared_bytes);
-    give_way();
+  gpu_timer_ns = timeline::next_start_ns(stream) + timeline::operation_ns;
+  // The variable lets a test show that a program notices kernels that do nothing.
+  if (!LimitsOnly::is_on && std::getenv("STOPWATCH_SKIP_KERNELS") == nullptr) {
+    run_blocks(*this, thread);
   }
-  running = nullptr;
+  timeline::occupy_until(stream, gpu_timer_ns);
 }
 
 void barrier(int id, int line) {
@@ -102,7 +113,7 @@ void barrier(int id, int line) {
   }
   const uint3 me = threadIdx;
   at_barrier.push_back(current);
-  give_way();
+  run_next_fiber();
   threadIdx = me;
 }
 

@@ -1,4 +1,4 @@
-// What translate.cpp turns launches, shared memory and inline PTX into.
+// translate.cpp rewrites launches, shared memory and inline PTX as uses of this header.
 #pragma once
 
 #include <functional>
@@ -6,6 +6,7 @@
 
 #include "api.hpp"
 #include "language.hpp"
+#include "timeline.hpp"
 
 #define STOPWATCH_TEXT(...) #__VA_ARGS__
 
@@ -20,7 +21,7 @@
   [kernel_ = kernel, launch_ = ::emulator::Launch(STOPWATCH_TEXT kernel, __VA_ARGS__)]( \
       auto... arguments_) { launch_.run([&] { kernel_(arguments_...); }); }
 
-// Follows each static __shared__ variable. Blocks run one at a time, so one copy serves them all.
+// Follows each static __shared__ variable. Blocks run one at a time, so they can share one copy.
 #define STOPWATCH_SHARED(name) ::emulator::declare_shared(&(name), sizeof(name))
 #define STOPWATCH_OUTER_SHARED(name) \
   [[maybe_unused]] const bool name##_is_shared_ = STOPWATCH_SHARED(name)
@@ -31,8 +32,8 @@ namespace emulator {
 
 struct Launch {
   Launch(const char* kernel, dim3 grid, dim3 block, std::size_t shared_bytes = 0,
-         cudaStream_t /*stream*/ = nullptr)
-      : kernel(kernel), grid(grid), block(block), shared_bytes(shared_bytes) {}
+         cudaStream_t stream = nullptr)
+      : kernel(kernel), grid(grid), block(block), shared_bytes(shared_bytes), stream(stream) {}
 
   // Calls `thread` once for each thread of the grid, if CUDA's limits allow the launch.
   void run(const std::function<void()>& thread) const;
@@ -40,14 +41,14 @@ struct Launch {
   const char* kernel;
   dim3 grid, block;
   std::size_t shared_bytes;
+  cudaStream_t stream;
 };
 
 inline cudaError_t last_error = cudaSuccess;
-inline std::int64_t launches = 0;
-inline std::int64_t phase = 0;  // Goes up when a block starts, and when it passes a barrier.
+inline std::int64_t phase = 0;  // Increases when a block starts, and when it passes a barrier.
 inline const Launch* running = nullptr;
 
-// While one of these is on, launches are compared with CUDA's limits and not run.
+// While this is on, launches are checked against CUDA's limits, but they do not run.
 struct LimitsOnly {
   explicit LimitsOnly(bool on) { is_on = on; }
   ~LimitsOnly() { is_on = false; }
@@ -60,15 +61,18 @@ bool declare_shared(const volatile void* variable, std::size_t bytes);
 void poison_shared(std::size_t dynamic_bytes);  // For a new block.
 bool is_shared(const void* address);
 bool is_global(const void* address);
+bool is_pinned(const void* address);
 
 // messages.cpp
 void inline_ptx(const std::string& text);  // Ignores a prefetch, and stops at anything else.
 [[noreturn]] void stop(const std::string& why, int exit_code);
+[[noreturn]] void cannot_run(const std::string& what);  // Says that this needs a GPU, and stops.
 bool has_sanitizers();
-const char* notice();  // Says that this is the emulator, and what it cannot see.
+const char* notice();  // Says that this is the emulator, and which bugs it cannot detect.
 
-// The GPU's timer jumps by 1 ms each time it is read, so a kernel that waits for it ends quickly.
-inline std::uint64_t global_timer_ns = 0;
-void read_global_timer(auto& ns) { ns = global_timer_ns += 1'000'000; }
+// The simulated time inside the running kernel. Each read advances it, so a kernel that spins on
+// %globaltimer takes as long as it asks for. While times are hidden, large steps end it sooner.
+inline std::int64_t gpu_timer_ns = 0;
+void read_global_timer(auto& ns) { ns = gpu_timer_ns += timeline::shows_times() ? 250 : 1'000'000; }
 
 }  // namespace emulator

@@ -17,13 +17,14 @@ constexpr int poison = 0xFF;
 constexpr std::size_t memory_bytes = std::size_t{1} << 30;
 constexpr std::align_val_t alignment{256};
 
-using Regions = std::map<const void*, std::size_t>;  // The start of each, and its bytes.
+using Regions = std::map<const void*, std::size_t>;  // The start and the size of each region.
 
 struct Memory {
-  Regions allocations, shared_of_block, shared_of_program;
+  Regions device, pinned, shared_of_block, shared_of_program;
 };
 
-// A function, because __shared__ variables outside a kernel are declared before main() starts.
+// This is a function because __shared__ variables outside a kernel are declared before main()
+// starts.
 Memory& memory() {
   static Memory one;
   return one;
@@ -34,6 +35,14 @@ bool contains(const Regions& regions, const void* address) {
   if (region == regions.begin()) return false;
   --region;
   return address < static_cast<const char*>(region->first) + region->second;
+}
+
+// An allocation has no padding, so AddressSanitizer detects every overrun.
+cudaError_t allocate(Regions& regions, void** data, std::size_t bytes) {
+  if (bytes > memory_bytes) return cudaErrorMemoryAllocation;
+  *data = std::memset(operator new(bytes, alignment), poison, bytes);
+  regions[*data] = bytes;
+  return cudaSuccess;
 }
 
 }  // namespace
@@ -59,20 +68,22 @@ void poison_shared(std::size_t dynamic_bytes) {
 }
 
 bool is_shared(const void* address) { return contains(memory().shared_of_block, address); }
-bool is_global(const void* address) { return contains(memory().allocations, address); }
+bool is_global(const void* address) { return contains(memory().device, address); }
+bool is_pinned(const void* address) { return contains(memory().pinned, address); }
 
 }  // namespace emulator
 
-// It is not one byte too long, so AddressSanitizer sees every overrun.
 cudaError_t cudaMalloc(void** data, std::size_t bytes) {
-  if (bytes > emulator::memory_bytes) return cudaErrorMemoryAllocation;
-  *data = std::memset(operator new(bytes, emulator::alignment), emulator::poison, bytes);
-  emulator::memory().allocations[*data] = bytes;
-  return cudaSuccess;
+  return emulator::allocate(emulator::memory().device, data, bytes);
+}
+
+cudaError_t cudaMallocHost(void** data, std::size_t bytes, unsigned /*flags*/) {
+  return emulator::allocate(emulator::memory().pinned, data, bytes);
 }
 
 cudaError_t cudaFree(void* data) {
-  emulator::memory().allocations.erase(data);
+  emulator::memory().device.erase(data);
+  emulator::memory().pinned.erase(data);
   operator delete(data, emulator::alignment);
   return cudaDeviceSynchronize();
 }

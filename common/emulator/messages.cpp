@@ -1,4 +1,4 @@
-// What the emulator says about itself, and where it was when it had to stop.
+// The emulator's messages: its limits, and where it was when it had to stop.
 #include <cstdio>
 #include <cstdlib>
 
@@ -8,7 +8,7 @@
 namespace emulator {
 namespace {
 
-void say_where() {
+void print_location() {
   std::printf("Stopped");
   if (!testing::trying.empty()) std::printf(" at %s", testing::trying.c_str());
   if (running != nullptr) {
@@ -19,17 +19,17 @@ void say_where() {
   std::fflush(stdout);
 }
 
-[[noreturn]] void cannot_run(const std::string& what) {
-  stop("The emulator cannot run " + what + ". It needs a GPU.", 77);
-}
-
 }  // namespace
 
 void stop(const std::string& why, int exit_code) {
-  say_where();
+  print_location();
   std::puts(why.c_str());
   std::fflush(stdout);
   std::_Exit(exit_code);
+}
+
+void cannot_run(const std::string& what) {
+  stop("The CPU emulator cannot run " + what + ". This code needs a GPU.", 77);
 }
 
 void inline_ptx(const std::string& text) {
@@ -39,15 +39,14 @@ void inline_ptx(const std::string& text) {
 bool has_sanitizers() { return STOPWATCH_SANITIZERS; }
 
 const char* notice() {
-  return "On the CPU emulator: kernels run one thread at a time, and are never timed. It cannot "
-         "see\n"
-         "  races that this order hides, a host pointer used on the device, missing "
-         "synchronization\n"
-         "  between streams, or what only nvcc or a GPU would do.\n"
+  return "On the CPU emulator: kernels run one thread at a time, and no real time is measured.\n"
+         "  It cannot detect some data races, a host pointer used on the device, missing\n"
+         "  synchronization between streams, or errors that only nvcc or a GPU would report.\n"
 #if STOPWATCH_SANITIZERS
          "  AddressSanitizer and UndefinedBehaviorSanitizer are on.\n";
 #else
-         "  With no sanitizers, it also misses out-of-bounds reads and misaligned accesses.\n";
+         "  The sanitizers are off, so it also misses out-of-bounds reads and misaligned "
+         "accesses.\n";
 #endif
 }
 
@@ -55,10 +54,11 @@ const char* notice() {
 
 long long clock64() { emulator::cannot_run("clock64()"); }
 
-// The sanitizers call these. Their own stacks for locals would not follow a change of fiber.
+// The sanitizers call these functions. Detection of stack use after return is off, because it keeps
+// local variables on a separate stack that would not follow a switch of fibers.
 // NOLINTBEGIN(bugprone-reserved-identifier)
-extern "C" void __asan_on_error() { emulator::say_where(); }
-extern "C" void __ubsan_on_report() { emulator::say_where(); }
+extern "C" void __asan_on_error() { emulator::print_location(); }
+extern "C" void __ubsan_on_report() { emulator::print_location(); }
 extern "C" const char* __asan_default_options() {
   return "detect_leaks=0:detect_stack_use_after_return=0:print_legend=0";
 }

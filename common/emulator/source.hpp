@@ -21,7 +21,7 @@ class Source {
     if (text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);  // A byte-order mark.
     code_ = text_;
     for (std::size_t at = 0; at < code_.size();) {
-      const std::size_t end = std::min(end_of_prose(at), code_.size());
+      const std::size_t end = std::min(end_of_comment_or_literal(at), code_.size());
       const char blank = code_[at] == '/' ? ' ' : '$';
       for (std::size_t i = at; i < end; ++i) code_[i] = code_[i] == '\n' ? '\n' : blank;
       at = std::max(end, at + 1);
@@ -29,7 +29,7 @@ class Source {
   }
 
   [[nodiscard]] const std::string& text() const { return text_; }
-  // The same, with spaces in place of comments, and $ in place of literals.
+  // The text with comments replaced by spaces, and literals replaced by $.
   [[nodiscard]] const std::string& code() const { return code_; }
 
   static bool in_word(char c) {
@@ -67,7 +67,7 @@ class Source {
     return false;
   }
 
-  // Past any white space, forward or backward.
+  // These skip white space, forward and backward.
   [[nodiscard]] std::size_t skip(std::size_t at) const {
     return std::min(code_.find_first_not_of(" \t\r\n\\", at), code_.size());
   }
@@ -75,7 +75,7 @@ class Source {
     return at == 0 ? 0 : code_.find_last_not_of(" \t\r\n\\", at - 1) + 1;
   }
 
-  // The next character, or if `at` opens a bracket, the one after its partner.
+  // The next position. If `at` opens a bracket, the position after the matching bracket.
   [[nodiscard]] std::size_t next(std::size_t at, bool angles = false) const {
     if (code_.compare(at, 2, "<<") == 0) return at + 2;
     const std::size_t kind = std::string_view(angles ? "([{<" : "([{").find(code_[at]);
@@ -85,7 +85,7 @@ class Source {
     if (end >= code_.size()) refuse(at, "find where this bracket closes");
     return end + 1;
   }
-  // The partner of the ), ] or > at `close`.
+  // The opening bracket that matches the ), ] or > at `close`.
   [[nodiscard]] std::size_t opening(std::size_t close) const {
     const char open = code_[close] == ')' ? '(' : code_[close] == ']' ? '[' : '<';
     for (std::size_t at = close; at-- > 0;) {
@@ -99,7 +99,7 @@ class Source {
     throw Refusal{1 + lines_in(0, at), what};
   }
 
-  // Positions stay those of the original text, and so do line numbers.
+  // Positions always refer to the original text. A replacement keeps the line numbers.
   void replace(std::size_t from, std::size_t to, const std::string& with) {
     edits_.insert({{from, to}, with + std::string(lines_in(from, to), '\n')});
   }
@@ -119,7 +119,7 @@ class Source {
   }
 
   // Where the comment or literal that starts at `at` ends, or `at` if none starts there.
-  [[nodiscard]] std::size_t end_of_prose(std::size_t at) const {
+  [[nodiscard]] std::size_t end_of_comment_or_literal(std::size_t at) const {
     const auto after = [&](const std::string& mark) {
       return std::min(text_.find(mark, at + 2), text_.size()) + mark.size();
     };

@@ -1,7 +1,8 @@
 // translate FROM TO [SIZES]
-// Copies a CUDA source file, and rewrites as plain C++ what no macro can reach: launches, shared
-// memory and inline PTX. Every line keeps its number, so the compiler's messages name the original.
-// What it cannot rewrite becomes an #error, which stops only the programs that use the file.
+// Copies a CUDA source file, and rewrites the parts that a macro cannot turn into plain C++:
+// launches, shared memory, inline PTX, and calls to the host's clocks. Every line keeps its number,
+// so compiler messages refer to the original file. Code that cannot be rewritten becomes an #error,
+// which stops only the programs that use the file.
 #include <algorithm>
 #include <fstream>
 #include <iostream>
@@ -13,10 +14,11 @@ namespace {
 
 using emulator::Source;
 
-// Where the kernel of a launch starts. It can be a::kernel<3>, kernels[i], (*pointer) and so on.
-std::size_t kernel_start(const Source& source, std::size_t launch) {
+// Finds the start of the function or kernel expression that ends at `end`. The expression can be
+// a::kernel<3>, kernels[i], (*pointer) and so on.
+std::size_t callee_start(const Source& source, std::size_t end) {
   const std::string& code = source.code();
-  for (std::size_t at = source.skip_back(launch); at > 0;) {
+  for (std::size_t at = source.skip_back(end); at > 0;) {
     const char last = code[at - 1];
     if (last == ']' || last == '>' || last == ')') {
       at = source.opening(at - 1);
@@ -36,7 +38,7 @@ std::size_t kernel_start(const Source& source, std::size_t launch) {
     if (link != "::" && link != "->" && !link.ends_with('.')) return at;
     at = source.skip_back(before - (link.ends_with('.') ? 1 : 2));
   }
-  source.refuse(launch, "find the kernel of this launch. Put it in a variable first");
+  source.refuse(end, "find the kernel of this launch. Put it in a variable first");
 }
 
 void rewrite_launches(Source& source) {
@@ -44,7 +46,7 @@ void rewrite_launches(Source& source) {
   for (std::size_t at = code.find("<<"); at != Source::none; at = code.find("<<", at + 2)) {
     const std::size_t third = source.skip(at + 2);  // Visual Studio writes << < and >> >.
     if (code[third] != '<') continue;
-    const std::size_t start = kernel_start(source, at);
+    const std::size_t start = callee_start(source, at);
     const std::string kernel = code.substr(start, at - start);
     if (source.word_at(start) == "operator") continue;
 
@@ -76,7 +78,7 @@ std::vector<std::string> names_in(const Source& source, std::size_t from, std::s
 }
 
 struct Specifiers {
-  std::size_t start, type;  // Where they start, and where the type after them does.
+  std::size_t start, type;  // The start of the specifiers, and the start of the type.
   bool is_dynamic;
   std::string alignment;
 };
@@ -146,6 +148,60 @@ void rewrite_ptx(Source& source, std::size_t at) {
   source.replace(at, source.code().find('(', open + 1), "::emulator::read_global_timer(");
 }
 
+struct Call {
+  std::size_t start, name, open, end;  // In a::f(x): the a, the f, the (, and after the ).
+  bool has_arguments;
+};
+
+// The calls of a free or static function. Member calls and declarations are left out.
+std::vector<Call> calls_of(const Source& source, const std::string& function) {
+  const std::string& code = source.code();
+  std::vector<Call> calls;
+  for (const std::size_t name : source.places_of(function)) {
+    const std::size_t open = source.skip(name + function.size());
+    const std::string_view ahead = std::string_view(code).substr(0, source.skip_back(name));
+    if (code[open] != '(' || ahead.ends_with('.') || ahead.ends_with("->")) continue;
+    const std::size_t start = callee_start(source, open);
+    std::size_t before = source.skip_back(start);
+    while (before > 0 && Source::in_word(code[before - 1])) --before;
+    const std::string word = before < source.skip_back(start) ? source.word_at(before) : "";
+    const bool follows_a_type = !word.empty() && word != "return" && word != "else" &&
+                                word != "do" && !source.is_in_macro(before);
+    if (follows_a_type) continue;
+    calls.push_back({start, name, open, source.next(open), code[source.skip(open + 1)] != ')'});
+  }
+  return calls;
+}
+
+// Redirects the host's clocks to host_clocks.hpp. Returns whether the source uses any.
+bool rewrite_clocks(Source& source) {
+  bool found = false;
+  const auto wrap = [&](const Call& call, const std::string& opening) {
+    source.replace(call.start, call.start, opening);
+    source.replace(call.end, call.end, ")");
+    found = true;
+  };
+  for (const Call& call : calls_of(source, "now")) {
+    if (call.start < call.name && !call.has_arguments) wrap(call, " ::emulator::host::now(");
+  }
+  for (const std::string name :
+       {"clock", "clock_gettime", "gettimeofday", "sleep_for", "sleep_until", "usleep"}) {
+    for (const Call& call : calls_of(source, name)) {
+      if (name == "clock" && call.has_arguments) continue;
+      source.replace(call.start, call.open, " ::emulator::host::" + name);
+      found = true;
+    }
+  }
+  for (const std::string name :
+       {"GetTickCount", "GetTickCount64", "QueryPerformanceCounter", "Sleep", "__rdtsc",
+        "mach_absolute_time", "nanosleep", "omp_get_wtime", "timespec_get"}) {
+    for (const Call& call : calls_of(source, name)) {
+      wrap(call, "(::emulator::host::require_real_time(\"" + name + "\"), ");
+    }
+  }
+  return found;
+}
+
 // SIZES has lines such as `rows = 100`. Each replaces the value of that constant.
 void rewrite_sizes(Source& source, const char* sizes) {
   std::ifstream file(sizes);
@@ -168,6 +224,7 @@ int main(int argc, char** argv) try {
     rewrite_launches(source);
     for (const std::size_t at : source.places_of("__shared__")) rewrite_shared(source, at);
     for (const std::size_t at : source.places_of("asm")) rewrite_ptx(source, at);
+    const bool uses_clocks = rewrite_clocks(source);
     if (argc > 3) rewrite_sizes(source, argv[3]);
     // timer.cuh hides its kernels from plain C++ compilers, but the emulator can run them.
     if (std::string_view(argv[1]).ends_with("/timer.cuh")) {
@@ -176,6 +233,7 @@ int main(int argc, char** argv) try {
     }
     if (std::string_view(argv[1]).ends_with(".cu"))
       to << "#include <cuda_runtime.h>\n";  // As nvcc does.
+    if (uses_clocks) to << "#include <host_clocks.hpp>\n";
     to << "#line 1 \"" << argv[1] << "\"\n" << source.rewritten();
   } catch (const Source::Refusal& refusal) {
     to << "#line " << refusal.line << " \"" << argv[1] << "\"\n#error \"The emulator cannot "

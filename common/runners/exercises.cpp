@@ -1,6 +1,6 @@
 // run-exercises CMAKE CONFIG cuda|emulator grade|list LESSON...
-// The program behind exercise-NN and progress. It builds each grader itself, because only a run
-// shows whether there is a GPU or the emulator has to be used.
+// Implements the targets exercise-NN and progress. It builds each grader itself, because it must
+// run the GPU grader to learn whether there is a GPU. If there is none, it uses the CPU emulator.
 #include "process.hpp"
 
 namespace {
@@ -21,19 +21,21 @@ Grade read_grade(const runners::Outcome& run) {
     const std::string line = said.substr(at, said.find('\n', at) - at);
     return {code, line.substr(line.find(' ') + 1), said.substr(0, at)};
   }
-  if (code == not_judged) return {code, "not judged: it needs a GPU", said};
+  if (code == not_judged) return {code, "needs a GPU: the CPU emulator cannot run this code", said};
   if (contains(said, "divergent code")) return {failed, "wrong: a barrier in divergent code", said};
   if (!contains(said, "Stopped")) {
-    return {failed, "wrong: it ended early (" + std::to_string(code) + ")", said};
+    return {failed, "wrong: the program ended early, with exit code " + std::to_string(code), said};
   }
   std::string hint;
   if (contains(said, "misaligned")) {
     hint = "\nHint: A vectorized access must start at a multiple of its own size.\n";
   } else if (contains(said, "buffer-overflow") || contains(said, "out of bounds") ||
              contains(said, "use-after-poison")) {
-    hint = "\nHint: That thread went outside an array. Loads need a bounds check too.\n";
+    hint = "\nHint: That thread accessed memory outside an array. Loads need a bounds check too.\n";
+  } else if (contains(said, "integer overflow")) {
+    hint = "\nHint: The value is too large for its type. Use std::size_t for sizes.\n";
   }
-  return {failed, "wrong: a sanitizer stopped it", said + hint, true};
+  return {failed, "wrong: a sanitizer found an error", said + hint, true};
 }
 
 Grade run_grader(const Build& build, const std::string& folder, const std::string& target) {
@@ -50,19 +52,20 @@ Grade grade_lesson(const Build& build, const std::string& lesson) {
   if (!build.has_toolkit) {
     Grade grade = on_emulator();
     if (grade.code == not_built)
-      grade.verdict += " for the emulator, which has only a part of CUDA";
+      grade.verdict += " for the CPU emulator, which supports only a part of CUDA";
     return grade;
   }
 
   Grade on_gpu = run_grader(build, "exercises", grader);
   if (on_gpu.code != passed && on_gpu.code != no_gpu) return on_gpu;
   Grade grade = on_emulator();
-  // A GPU often allows a load just outside an array. The emulator's sanitizers do not.
+  // A GPU often does not detect a load just outside an array. The emulator's sanitizers do.
   if (on_gpu.code == passed) return grade.stopped_by_sanitizer ? grade : on_gpu;
 
   grade.details.insert(0, "There is " + on_gpu.verdict + ".\n");
   if (grade.code != not_built) return grade;
-  return {not_judged, "not judged: nvcc compiles it, but it uses CUDA that the emulator lacks",
+  return {not_judged,
+          "needs a GPU: nvcc compiles this code, but the CPU emulator does not support it",
           grade.details};
 }
 
@@ -76,18 +79,19 @@ int grade_one(const Build& build, const std::string& lesson) {
 }
 
 int list_all(const Build& build, const std::vector<std::string>& lessons) {
-  int passes = 0, right_so_far = 0;
+  int passes = 0, emulated_passes = 0, unjudged = 0;
   for (const std::string& lesson : lessons) {
     const Grade grade = grade_lesson(build, lesson);
     std::printf("  %-24s%s\n", lesson.c_str(), grade.verdict.c_str());
     std::fflush(stdout);
     passes += grade.code == passed ? 1 : 0;
-    right_so_far += grade.verdict.starts_with("right") ? 1 : 0;
+    emulated_passes += grade.code == passed && contains(grade.verdict, "emulator") ? 1 : 0;
+    unjudged += grade.code == not_judged ? 1 : 0;
   }
   std::printf("\n%d of %zu passed", passes, lessons.size());
-  if (right_so_far > 0)
-    std::printf(", and %d right as far as the emulator can judge", right_so_far);
-  std::printf(". For a hint, build the target exercise-NN.\n");
+  if (emulated_passes > 0) std::printf(" (%d on the CPU emulator)", emulated_passes);
+  if (unjudged > 0) std::printf(", and %d cannot be judged without a GPU", unjudged);
+  std::printf(".\nFor a hint, build the target exercise-NN.\n");
   return 0;
 }
 
@@ -96,9 +100,9 @@ int list_all(const Build& build, const std::vector<std::string>& lessons) {
 int main(int argc, char** argv) {
   if (argc < 6) return 2;
   const Build build(argv);
-  std::puts("Building and grading. The first time takes longest.");
+  std::puts("Building and grading. The first build takes the longest.");
   std::fflush(stdout);
-  // Together they build faster. If one fails, the grader's own build shows why.
+  // The libraries build faster together. If one fails, the grader's own build shows the error.
   static_cast<void>(build.make("grader-libraries"));
   return argv[4] == std::string("list") ? list_all(build, {argv + 5, argv + argc})
                                         : grade_one(build, argv[5]);

@@ -1,4 +1,4 @@
-// Runs other programs. An argument stays one argument, whatever characters it has.
+// Runs other programs. Arguments are quoted, so they may contain spaces and special characters.
 #pragma once
 
 #include <cstdio>
@@ -33,8 +33,8 @@ inline std::string quoted(const std::string& word) {
 #endif
 }
 
-// Collects what the command prints, and with `echo` also shows it. `errors` is the file for
-// standard error, if that is not to be collected.
+// Collects the command's output. With `echo`, it also prints the output. If `errors` names a file,
+// standard error goes to that file and is not collected.
 inline Outcome run(const Command& command, bool echo = false, const std::string& errors = "") {
   std::string line;
   for (const std::string& word : command) line += quoted(word) + ' ';
@@ -59,7 +59,7 @@ inline Outcome run(const Command& command, bool echo = false, const std::string&
   return outcome;
 }
 
-// The build tree in the current folder, as the first three arguments of a runner describe it.
+// The build tree in the current folder, described by a runner's first three arguments.
 struct Build {
   explicit Build(char** argv)
       : cmake(argv[1]), config(argv[2]), has_toolkit(argv[3] == std::string("cuda")) {

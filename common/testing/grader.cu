@@ -1,17 +1,22 @@
 #include "grader.cuh"
 
+#include <iomanip>
 #include <iostream>
 #include <thread>
 
 #include "stopwatch/core/open_device.hpp"
 #include "stopwatch/core/probes.cuh"
 
+#ifdef STOPWATCH_EMULATOR
+#include "access_counter.hpp"
+#endif
+
 namespace testing {
 namespace {
 
 using namespace stopwatch;
 
-struct Shortfall {
+struct FailedExercise {
   std::string verdict, hint;
 };
 
@@ -19,25 +24,43 @@ void say(const std::string& lead, const std::string& text) {
   std::cout << wrap(text, lead) << std::flush;
 }
 
-std::string hint_for(const std::string& fault, const std::string& otherwise) {
-  const std::vector<std::pair<std::string, std::string>> hints = {
-      {"never written",
-       "No thread stored that element. Who takes the first few, and the last? Does the grid round "
-       "up?"},
-      {"a write past",
-       "The last block has more threads than work. Test the bounds before every store."},
-      {"a write before", "An index went below zero. Look at the first block."},
-      {"misaligned",
-       "An access of 16 bytes must start on a multiple of 16. Do the ends one at a time."},
-      {"A launch takes",
-       "Print the grid and the block for that size. Only grid.x may be long, and none may be "
-       "zero."},
-      {"illegal memory",
-       "A thread went outside its arrays, or was given a pointer to the host's memory."}};
-  for (const auto& [words, hint] : hints) {
-    if (fault.find(words) != std::string::npos) return hint;
+std::string hint_for(cudaError_t status) {
+  switch (status) {
+    case cudaErrorMisalignedAddress:
+      return "A 16-byte access must start at a multiple of 16 bytes. Process the first and last "
+             "elements one at a time.";
+    case cudaErrorInvalidConfiguration:
+    case cudaErrorInvalidValue:  // CUDA 13 reports an invalid launch this way.
+      return "If a launch failed, print its grid and block dimensions. No dimension may be zero, "
+             "and only grid.x may be larger than 65535.";
+    case cudaErrorIllegalAddress:
+      return "A thread accessed memory outside its arrays, or it was given a host pointer.";
+    case cudaErrorNotReady:
+      return "The GPU has not reached one of the events yet. Synchronize with both events before "
+             "you ask for the time between them.";
+    case cudaErrorInvalidResourceHandle:
+      return "Both events must be recorded, with timing enabled, before you ask for the time "
+             "between them.";
+    default:
+      return "";
   }
-  return otherwise;
+}
+
+std::string hint_for(const Failure& failure) {
+  if (failure.left_unwritten) {
+    return "No thread wrote that element. Check the first and the last elements, and check that "
+           "the number of blocks is rounded up.";
+  }
+  if (failure.wrote_outside) {
+    return "A thread wrote outside the output. Check the bounds before every store, especially in "
+           "the first and the last block.";
+  }
+  return hint_for(failure.status);
+}
+
+void print_row(const std::string& lead, const std::string& name, const auto&... columns) {
+  std::cout << lead << std::left << std::setw(44) << name << std::right;
+  ((std::cout << std::setw(10) << columns), ...) << '\n';
 }
 
 std::string speed_text(const Measurement& one) {
@@ -45,13 +68,14 @@ std::string speed_text(const Measurement& one) {
                 one.gbps() > 0 ? " (" + fixed(one.gbps(), 0) + " GB/s)" : "");
 }
 
-// How much longer the work takes by the host's clock than the events said.
+// The wall-clock time of the work minus the time that the events reported.
 double unseen_us(const Launch& launch, const Measurement& by_events) {
-  const Launch to_its_end = [&] {
+  const Launch launch_and_synchronize = [&] {
     launch();
     finish_launches();
   };
-  return sample(5, [&] { return wall_us(to_its_end); }).min_us - by_events.time.median_us;
+  return sample(5, [&] { return wall_us(launch_and_synchronize); }).min_us -
+         by_events.time.median_us;
 }
 
 int conclude(int code, const std::string& verdict, const std::string& hint = "") {
@@ -61,8 +85,8 @@ int conclude(int code, const std::string& verdict, const std::string& hint = "")
 
 void give_up_after(std::chrono::minutes limit) {
   std::thread([limit] {
-    std::this_thread::sleep_for(limit);
-    conclude(1, "wrong: it did not end");
+    (std::this_thread::sleep_for)(limit);  // The parentheses keep the emulator from simulating it.
+    conclude(1, "wrong: the code did not finish");
     std::cout.flush();
     std::_Exit(1);
   }).detach();
@@ -70,16 +94,33 @@ void give_up_after(std::chrono::minutes limit) {
 
 }  // namespace
 
-bool Grader::gpu_for(const std::string& what) {
-  if (on_emulator) say("  not judged  ", what);
-  return !on_emulator;
+void Grader::use_clock() {
+#ifdef STOPWATCH_EMULATOR
+  emulator::timeline::show_times();
+  method_ = ", with a simulated clock";
+  std::cout << "The clock is simulated. The times below are not measurements of any hardware.\n";
+#endif
 }
 
-void Grader::require(const std::string& what, const std::string& fault, const std::string& hint) {
-  if (fault.empty()) return say("  ok          ", what);
+bool Grader::gpu_for(const std::string& what) {
+  if (!on_emulator) return true;
+  say("  not judged  ", what);
+  not_judged_ = what;
+  return false;
+}
+
+void Grader::require(const std::string& what, const std::string& error, const std::string& hint) {
+  if (error.empty()) return say("  ok          ", what);
   say("  WRONG       ", what);
-  say("              ", fault);
-  throw Shortfall{"wrong", hint_for(fault, hint)};
+  say("              ", error);
+  throw FailedExercise{"wrong", hint};
+}
+
+void Grader::stop_if_failed(const std::string& what, const Failure& failure,
+                            const std::string& hint) {
+  if (failure.text.empty()) return;
+  const std::string specific = hint_for(failure);
+  require(what, failure.text, specific.empty() ? hint : specific);
 }
 
 void Grader::require_near(const std::string& what, const std::function<Reading()>& read,
@@ -89,10 +130,9 @@ void Grader::require_near(const std::string& what, const std::function<Reading()
   };
   Reading reading = read();
   for (int tries = 1; tries < 3 && !is_near(reading); ++tries) reading = read();
-  const std::string figures =
-      concat("it gives ", three_digits(reading.found), reading.unit, ", and the truth is ",
-             three_digits(reading.known), reading.unit);
-  require(is_near(reading) ? what + ": " + figures : what, is_near(reading) ? "" : figures, hint);
+  const std::string values = concat("got ", three_digits(reading.found), reading.unit,
+                                    ", expected ", three_digits(reading.known), reading.unit);
+  require(is_near(reading) ? what + ": " + values : what, is_near(reading) ? "" : values, hint);
 }
 
 void Grader::race_by_events(const std::string& size, const Work& work, const Launch& yours,
@@ -100,8 +140,10 @@ void Grader::race_by_events(const std::string& size, const Work& work, const Lau
   const Measurement of_solution = measure(solution, work), of_yours = measure(yours, work);
   const double missed_us = unseen_us(yours, of_yours) - unseen_us(solution, of_solution);
   if (missed_us > 30 + 0.25 * std::max(of_yours.time.median_us, of_solution.time.median_us)) {
-    require("the events see all of the work", concat("they miss ", time_text(missed_us), " of it"),
-            "The grader's events are on the default stream. Launch there (lesson 02).");
+    require("the grader's events measure all of the work",
+            concat("they miss ", time_text(missed_us), " of it"),
+            "The grader records its events in the default stream. Launch your kernels in that "
+            "stream (lesson 02).");
   }
   require_speed(size, of_yours, of_solution, hints);
 }
@@ -111,17 +153,55 @@ void Grader::require_speed(const std::string& size, const Measurement& yours,
   const double percent = 100 * solution.time.median_us / yours.time.median_us;
   const bool passes = percent >= hints.pass_percent;
   say(passes ? "  ok          " : "  TOO SLOW    ",
-      concat(fixed(std::floor(percent), 0), "% of the solution's speed at ", size, "; ",
-             hints.pass_percent, "% passes"));
+      concat(fixed(std::floor(percent), 0), "% of the solution's speed at ", size, "; you need ",
+             hints.pass_percent, "%"));
   say("              ",
-      concat("yours takes ", speed_text(yours), ", and the solution ", speed_text(solution)));
+      concat("yours takes ", speed_text(yours), ", and the solution takes ", speed_text(solution)));
   for (const std::string& note : yours.warnings) {
     if (note == warning::noisy || note == warning::debug_build) say("              ", note);
   }
   if (passes) return;
-  throw Shortfall{
+  throw FailedExercise{
       concat("too slow, at ", fixed(std::floor(percent), 0), "% of the solution's speed"),
       percent < hints.near_percent || hints.when_near.empty() ? hints.when_far : hints.when_near};
+}
+
+Accesses Grader::accesses_of([[maybe_unused]] const Launch& launch) {
+#ifdef STOPWATCH_EMULATOR
+  const emulator::AccessCounts counts = emulator::count_accesses(launch);
+  return {.sectors = counts.global_loads.cost + counts.global_stores.cost,
+          .requests = counts.global_loads.count + counts.global_stores.count,
+          .bank_conflicts = counts.bank_conflicts};
+#else
+  return {};
+#endif
+}
+
+void Grader::require_counts(const std::string& size, const std::vector<Count>& counts) {
+  if (!not_judged_.empty()) return;
+  for (const Count& count : counts) {
+    if (std::min(count.yours, count.solution) >= count.minimum) continue;
+    gpu_for("the speed");
+    return say("              ",
+               count.solution < count.minimum
+                   ? "Counting needs Linux, and GCC or Clang with AddressSanitizer."
+                   : concat("The emulator counted only ", count.yours, " ", count.name,
+                            ", so your code does some of its work in a way that is not counted."));
+  }
+  method_ = ", judged by counts and not by speed";
+  print_row("              ", "counted at " + size, "yours", "solution", "limit");
+  for (const Count& count : counts) {
+    print_row(count.yours <= count.limit ? "  ok          " : "  TOO MANY    ", count.name,
+              count.yours, count.solution, count.limit);
+  }
+  for (const Count& count : counts) {
+    if (count.yours > count.limit) throw FailedExercise{"too many " + count.name, count.hint};
+  }
+}
+
+int Grader::finish() const {
+  if (!not_judged_.empty()) return conclude(77, "needs a GPU to judge " + not_judged_);
+  return conclude(0, on_emulator ? "passed on the CPU emulator" + method_ : "passed");
 }
 
 void launch_known_work(double us, cudaStream_t stream) { spin<<<1, 1, 0, stream>>>(us); }
@@ -129,7 +209,7 @@ void launch_known_work(double us, cudaStream_t stream) { spin<<<1, 1, 0, stream>
 double read_known_work_us(double us) {
   const auto read_us = [](double length_us) {
     const Event start, stop;
-    launch_known_work(200);  // Keeps the host out of the reading.
+    launch_known_work(200);  // The host queues the rest meanwhile, so it is not timed.
     CUDA_CHECK(cudaEventRecord(start));
     launch_known_work(length_us);
     CUDA_CHECK(cudaEventRecord(stop));
@@ -138,12 +218,22 @@ double read_known_work_us(double us) {
   return read_us(us) - read_us(0);
 }
 
+Transfers count_transfers([[maybe_unused]] const Launch& code) {
+#ifdef STOPWATCH_EMULATOR
+  const emulator::TransferCounts counts = emulator::count_transfers(code);
+  return {counts.transfers, counts.bytes, counts.synchronizations};
+#else
+  return {};
+#endif
+}
+
 int grade(int argc, const char* const* argv, const std::function<void(Grader&)>& judge) {
   const std::string flag = argc == 2 ? argv[1] : "";
   if (argc > 1 && flag != "--solution") {
     const bool asked = flag == "--help" || flag == "-h";
-    (asked ? std::cout : std::cerr) << "It grades the lesson's exercise. Its one flag, --solution, "
-                                       "grades the solution instead.\n";
+    (asked ? std::cout : std::cerr)
+        << "Grades your answer to the lesson's exercise. With --solution, "
+           "it grades the solution instead.\n";
     return asked ? 0 : 2;
   }
   give_up_after(std::chrono::minutes(5));
@@ -151,19 +241,19 @@ int grade(int argc, const char* const* argv, const std::function<void(Grader&)>&
   try {
     const Device device = open_device(0);
     if (!on_emulator) std::cout << "Graded on " << device.name << ".\n";
-    launch_known_work(0);  // Loads that kernel.
+    launch_known_work(0);  // The first launch loads the kernel.
     finish_launches();
     judge(grader);
   } catch (const NoGpu& cause) {
     return conclude(3, concat("no usable GPU: ", cause.what()));
-  } catch (const Shortfall& shortfall) {
-    return conclude(1, shortfall.verdict, shortfall.hint);
+  } catch (const FailedExercise& failure) {
+    return conclude(1, failure.verdict, failure.hint);
   } catch (const std::exception& error) {
     say("  STOPPED     ", error.what());
-    return conclude(1, "stopped by an error", hint_for(error.what(), ""));
+    const auto* from_cuda = dynamic_cast<const CudaError*>(&error);
+    return conclude(1, "stopped by an error", from_cuda ? hint_for(from_cuda->status) : "");
   }
-  if (!on_emulator) return conclude(0, "passed");
-  return conclude(77, "right as far as the emulator can judge; the rest needs a GPU");
+  return grader.finish();
 }
 
 }  // namespace testing

@@ -1,5 +1,5 @@
 // The grader, with only the layers of the library that it needs. This builds in half the time of
-// the whole library, and a reader waits for it before the first verdict.
+// the whole library, so the reader gets the first verdict sooner.
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "grader.cu"
 #include "stopwatch/core/access.cpp"

@@ -1,4 +1,4 @@
-// The size that is being tried, for the message if a sanitizer stops the program.
+// The size under test. The emulator prints it if a sanitizer stops the program.
 #pragma once
 
 #include <string>

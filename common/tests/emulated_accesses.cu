@@ -1,4 +1,4 @@
-// The access counter, on kernels whose counts are easy to work out on paper.
+// The access counter, on kernels whose counts are easy to calculate by hand.
 #include "access_counter.hpp"
 #include "testing/testing.cuh"
 
@@ -18,7 +18,7 @@ __global__ void vectorized(const char4* in, float4* out) {
   __stcs(out + threadIdx.x, widen(__ldcs(in + threadIdx.x)));
 }
 
-__global__ void through_banks(unsigned stride) {
+__global__ void strided_shared(unsigned stride) {
   __shared__ float words[32 * 33];
   words[threadIdx.x] = 1;
   __syncthreads();
@@ -59,7 +59,7 @@ TEST_CASE("the counter finds the sectors of each warp's request") {
         }).global_loads.cost == 8);
 }
 
-TEST_CASE("the counter takes a vectorized access as one request") {
+TEST_CASE("the counter counts a vectorized access as one request") {
   COUNTS_ACCESSES();
   const DeviceArray<char4> in(32);
   const DeviceArray<float4> out(32);
@@ -73,13 +73,15 @@ TEST_CASE("the counter takes a vectorized access as one request") {
 TEST_CASE("the counter finds bank conflicts, and none in a broadcast") {
   COUNTS_ACCESSES();
   for (const auto& [stride, degree] : {std::pair{0U, 1}, {1U, 1}, {2U, 2}, {32U, 32}, {33U, 1}}) {
-    const AccessCounts counts = count_accesses([step = stride] { through_banks<<<1, 32>>>(step); });
+    const AccessCounts counts =
+        count_accesses([step = stride] { strided_shared<<<1, 32>>>(step); });
     CHECK(counts.shared_loads.mean() == degree);
     CHECK(counts.shared_stores.cost == 1 + degree);
+    CHECK(counts.bank_conflicts == 2 * (degree - 1));
   }
 }
 
-TEST_CASE("a cold sample first reads several times the L2, and a warm one reads nothing") {
+TEST_CASE("a cold-cache sample first reads four times the L2 size, and a warm one does not") {
   COUNTS_ACCESSES();
   const auto bytes_read = [](Cache cache) {
     EventTimer timer(cache, nullptr);

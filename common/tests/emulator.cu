@@ -1,4 +1,5 @@
-// The CUDA that the emulator imitates. Each case also runs on the GPU, so the two must agree.
+// The CUDA features that the emulator implements. Each case also runs on the GPU, so the two must
+// agree.
 #include <numeric>
 
 #include "testing/testing.cuh"
@@ -17,13 +18,13 @@ __global__ void number_threads(unsigned* out) {
   out[i] = i;
 }
 
-// Each turn hands every value to the next thread.
-template <class T, int Turns>
+// Each step passes every value to the next thread.
+template <class T, int Steps>
 __global__ void rotate(T* values) {
-  extern __shared__ __align__(16) unsigned char room[];
-  T* ring = reinterpret_cast<T*>(room);
+  extern __shared__ __align__(16) unsigned char storage[];
+  T* ring = reinterpret_cast<T*>(storage);
   T mine = values[threadIdx.x];
-  for (int turn = 0; turn < Turns; ++turn) {
+  for (int step = 0; step < Steps; ++step) {
     ring[(threadIdx.x + 1) % blockDim.x] = mine;
     __syncthreads();
     mine = ring[threadIdx.x];
@@ -42,10 +43,12 @@ __global__ void scale_sizes(float* values) {
   values[0] = isnan(staged[0]) ? 0 : factor * staged[0];
 }
 
+__global__ void average_bytes(unsigned* words) { words[0] = __vhaddu4(words[0], words[1]); }
+
 __global__ void add_one(int* value) { *value += 1; }
 __global__ void add_ten(int* value) { *value += 10; }
 
-// Every thread reads what the first wrote, and does not wait for it.
+// Every thread reads what the first thread wrote, with no barrier in between.
 __global__ void broadcast_without_barrier(unsigned* out) {
   __shared__ unsigned value;
   if (threadIdx.x == 0) value = blockIdx.x + 1;
@@ -54,7 +57,7 @@ __global__ void broadcast_without_barrier(unsigned* out) {
 
 }  // namespace
 
-TEST_CASE("every thread of a grid of three dimensions runs once") {
+TEST_CASE("every thread of a three-dimensional grid runs once") {
   RUNS_KERNELS();
   std::vector<unsigned> expected(2 * 3 * 4 * 5 * 6 * 7);
   std::iota(expected.begin(), expected.end(), 0);
@@ -63,7 +66,7 @@ TEST_CASE("every thread of a grid of three dimensions runs once") {
   CHECK(out.fault(expected) == "");
 }
 
-TEST_CASE("barriers hold in a loop, around shared memory that the launch sizes") {
+TEST_CASE("barriers work in a loop, with dynamic shared memory") {
   RUNS_KERNELS();
   std::vector<int> values = random_values<int>(1024, 1);
   const DeviceArray<int> on_device(values);
@@ -96,7 +99,7 @@ TEST_CASE("any expression can name the kernel of a launch, and is evaluated once
   CHECK(next == 2);
 }
 
-TEST_CASE("constants, math with no std::, and a wait by polling all work") {
+TEST_CASE("constant memory, math without std::, and polling a stream all work") {
   RUNS_KERNELS();
   const DeviceArray<float> values(std::vector{-0.75F});
   const float two = 2;
@@ -107,7 +110,14 @@ TEST_CASE("constants, math with no std::, and a wait by polling all work") {
   CHECK(values.to_host()[0] == 1.5F);
 }
 
-TEST_CASE("launches beyond CUDA's limits are refused, and those at them are not (no sanitizer)") {
+TEST_CASE("__vhaddu4 averages each pair of bytes, and rounds down") {
+  RUNS_KERNELS();
+  const DeviceArray<unsigned> words(std::vector{0xFF'01'FF'00U, 0xFF'02'00'01U});
+  average_bytes<<<1, 1>>>(words.data());
+  CHECK(words.to_host()[0] == 0xFF'01'7F'00U);
+}
+
+TEST_CASE("launches beyond CUDA's limits fail, and launches at the limits succeed (no sanitizer)") {
   RUNS_KERNELS();
   const auto starts = [](dim3 grid, dim3 block, std::size_t shared_bytes = 0) {
     empty_kernel<<<grid, block, shared_bytes>>>();
@@ -122,7 +132,7 @@ TEST_CASE("launches beyond CUDA's limits are refused, and those at them are not 
   CHECK_FALSE(starts(1, 1, (48 << 10) + 1));
 }
 
-TEST_CASE("only a GPU gives a time") {
+TEST_CASE("only a GPU reports a measured time") {
   RUNS_KERNELS();
   const Event start, stop;
   CUDA_CHECK(cudaEventRecord(start));
@@ -138,5 +148,5 @@ TEST_CASE("the emulator shows a race that one order of threads would hide (no sa
   const GuardedOutput<unsigned> out(4);
   broadcast_without_barrier<<<2, 2>>>(out.data());
   CHECK(out.guard_fault() == "");
-  if (on_emulator) CHECK(out.fault({1, 1, 2, 2}) != "");  // One warp of a GPU may well be right.
+  if (on_emulator) CHECK(out.fault({1, 1, 2, 2}) != "");  // On a GPU, one warp may be correct.
 }

@@ -1,5 +1,5 @@
-// The programs behind exercise-NN, progress and check. Shell scripts stand in for CMake, CTest and
-// the graders, each with one outcome.
+// The programs behind exercise-NN, progress and check. Shell scripts replace CMake, CTest and the
+// graders. Each script produces one fixed outcome.
 #include "runners/process.hpp"
 #include "testing/scratch.hpp"
 #include "testing/skipping.hpp"
@@ -15,7 +15,7 @@ void script(const fs::path& path, const std::string& code) {
   fs::permissions(path, fs::perms::owner_all);
 }
 
-// A target builds if its program is there.
+// A target builds if its program exists.
 struct Graders : testing::ScratchFolder {
   Graders() {
     script("my 'cmake'",
@@ -23,10 +23,11 @@ struct Graders : testing::ScratchFolder {
     script("exercises/grade-1", "echo Verdict: passed");
     script("exercises/grade-2", "echo Hint: think; echo Verdict: too slow; exit 1");
     script("exercises/grade-4", "exit 0");  // As if the reader's code had called exit(0).
-    for (const std::string number : {"5", "6", "7", "9"}) {
+    for (const std::string number : {"5", "6", "7", "9", "10"}) {
       script("exercises/grade-" + number, "echo Verdict: no usable GPU; exit 3");
     }
-    script("host/grade-5-on-host", "echo Verdict: right so far; exit 77");
+    script("host/grade-5-on-host", "echo Verdict: needs a GPU to judge it; exit 77");
+    script("host/grade-10-on-host", "echo Verdict: passed on the CPU emulator");
     script("host/grade-6-on-host", "echo Stopped at n = 5; exit 1");
     script("exercises/grade-8", "echo Verdict: passed");
     script("host/grade-8-on-host", "echo Stopped: heap-buffer-overflow; exit 1");
@@ -52,28 +53,31 @@ struct Graders : testing::ScratchFolder {
 
 }  // namespace
 
-TEST_CASE("exercise-NN ends on its verdict, and fails only for a wrong or slow answer") {
+TEST_CASE("exercise-NN ends with its verdict, and fails only for a wrong or slow answer") {
   NEEDS_LINUX();
   const Graders graders;
   Graders::expect("1-a", 0, "Building", "passed");
   Graders::expect("2-b", 1, "Hint: think\nEdit lessons/2-b/exercise/exercise.cu", "too slow");
   Graders::expect("3-c", 1, "Edit", "does not compile");
-  Graders::expect("4-d", 1, "Edit", "wrong: it ended early");
-  Graders::expect("5-e", 0, "There is no usable GPU", "right so far");
+  Graders::expect("4-d", 1, "Edit", "wrong: the program ended early");
+  Graders::expect("5-e", 0, "There is no usable GPU", "needs a GPU to judge it");
   Graders::expect("6-f", 1, "Stopped at n = 5", "wrong: a sanitizer");
-  Graders::expect("7-g", 0, "There is no usable GPU", "not judged");
-  Graders::expect("8-h", 1, "Hint: That thread went outside", "wrong: a sanitizer");
+  Graders::expect("7-g", 0, "There is no usable GPU", "needs a GPU: nvcc compiles");
+  Graders::expect("8-h", 1, "Hint: That thread accessed memory outside", "wrong: a sanitizer");
   Graders::expect("9-i", 1, "Stopped", "wrong: a barrier in divergent code");
+  Graders::expect("10-j", 0, "There is no usable GPU", "passed on the CPU emulator");
 }
 
 TEST_CASE("progress lists every verdict, and never fails") {
   NEEDS_LINUX();
   const Graders graders;
   const auto [code, output] =
-      Graders::run("run-exercises", {"list", "1-a", "2-b", "3-c", "5-e", "7-g"});
+      Graders::run("run-exercises", {"list", "1-a", "2-b", "3-c", "5-e", "7-g", "10-j"});
   CHECK(code == 0);
-  for (const char* part : {"passed\n  2-b", "too slow\n  3-c", "does not compile\n  5-e",
-                           "right so far\n  7-g", "not judged", "\n1 of 5 passed, and 1 right"}) {
+  for (const char* part :
+       {"passed\n  2-b", "too slow\n  3-c", "does not compile\n  5-e", "to judge it\n  7-g",
+        "needs a GPU: nvcc",
+        "\n2 of 6 passed (1 on the CPU emulator), and 2 cannot be judged without a GPU"}) {
     CHECK(output.c_str() == Contains(part));
   }
 }

@@ -19,7 +19,7 @@ std::string translated(const std::string& source, const std::string& sizes = "")
 
 }  // namespace
 
-TEST_CASE("a source keeps its lines for the emulator, however it was saved") {
+TEST_CASE("translation keeps the line numbers, with any line ending or byte-order mark") {
   CHECK(
       translated("\xEF\xBB\xBF// \xC3\xA4\r\na::k<3>\r\n<<<n >> 1,\r\np->x>>>(f<g<h<int>>>());\r\n"
                  "extern __shared__ unsigned char room[][33];\r\nk << <1, 2 >> > ();\r\n") ==
@@ -49,7 +49,7 @@ TEST_CASE("the kernel of a launch can be any expression") {
   }
 }
 
-TEST_CASE("every static shared variable is made known to the emulator") {
+TEST_CASE("every static shared variable is registered with the emulator") {
   CHECK(translated(
             "void k() { static __shared__ alignas(16) Pair<A, 1 << 4> a[f(1, 2)][n < 2], b; }") ==
         "void k() { alignas(16) static Pair<A, 1 << 4> a[f(1, 2)][n < 2], b; STOPWATCH_SHARED(a); "
@@ -60,7 +60,7 @@ TEST_CASE("every static shared variable is made known to the emulator") {
   }
 }
 
-TEST_CASE("what the translator cannot rewrite is refused with its line") {
+TEST_CASE("code that cannot be translated gives an error with its line number") {
   CHECK(translated("\n\nx = <<<1, 2>>>();")
             .starts_with("#line 3 \"in.cu\"\n#error \"The emulator cannot find the kernel"));
   CHECK(runners::contains(translated("#define TILE \\\r\n  __shared__ int a[2]\nint z;"),
@@ -73,6 +73,20 @@ TEST_CASE("what the translator cannot rewrite is refused with its line") {
   CHECK(runners::contains(translated("#define SHARED __shared__\nint a;"), "inside a macro"));
   CHECK(
       runners::contains(translated("extern __shared__ int a[], b[];"), "Write extern __shared__"));
+}
+
+TEST_CASE("calls to the host's clocks are redirected, and other uses of their names are not") {
+  const auto has = [](const std::string& source, const std::string& part) {
+    const std::string text = translated(source);
+    return runners::contains(text, "#include <host_clocks.hpp>") && runners::contains(text, part);
+  };
+  CHECK(has("t = a::Clock::now().count();", "=  ::emulator::host::now(a::Clock::now()).count()"));
+  CHECK(has("return std::clock();", "return  ::emulator::host::clock();"));
+  CHECK(has("#define NOW clock()", "NOW  ::emulator::host::clock()"));
+  CHECK(has("else this_thread::sleep_for(1ms);", "else  ::emulator::host::sleep_for(1ms);"));
+  CHECK(has("t = omp_get_wtime();", "require_real_time(\"omp_get_wtime\"), omp_get_wtime());"));
+  const std::string others = "long clock(); Time A::now() {} B<int> now(v); A{}.now(); p->clock();";
+  CHECK(translated(others) == others);
 }
 
 TEST_CASE("an example's sizes can be replaced") {

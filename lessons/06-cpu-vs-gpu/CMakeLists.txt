@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(06-cpu-vs-gpu LANGUAGES CXX)
 find_package(StopwatchLesson REQUIRED PATHS ../../common/cmake ../common/cmake NO_DEFAULT_PATH)
 
-# Without OpenMP the CPU runs on one core, and the lesson says so.
+# Without OpenMP the CPU baseline runs on one core, and the program reports that.
 find_package(OpenMP COMPONENTS CXX)
 add_library(06-cpu STATIC experiments/support/cpu.cpp)
 target_link_libraries(06-cpu PRIVATE stopwatch::stopwatch $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)

@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(10-profilers LANGUAGES CXX)
 find_package(StopwatchLesson REQUIRED PATHS ../../common/cmake ../common/cmake NO_DEFAULT_PATH)
 
-# CUPTI is opened while the program runs, and not linked, so that it also starts without it.
+# CUPTI is loaded at run time and not linked, so the program also starts when CUPTI is missing.
 add_library(10-tracer STATIC experiments/support/tracer.cpp)
 target_link_libraries(10-tracer PUBLIC stopwatch::stopwatch ${CMAKE_DL_LIBS})
 if(TARGET CUDA::cupti)

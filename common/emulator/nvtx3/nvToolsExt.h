@@ -1,4 +1,4 @@
-// On the emulator no profiler is listening.
+// NVTX ranges do nothing on the CPU emulator, because there is no profiler.
 #pragma once
 
 inline int nvtxRangePushA(const char* /*name*/) { return 0; }

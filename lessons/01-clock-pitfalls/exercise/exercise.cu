@@ -1,4 +1,5 @@
-// Exercise 01: fix a profile that bills the wrong step. The task is on the lesson's page.
+// Exercise 01: fix a profiler that reports the wrong time for each step.
+// The lesson's README.md describes the task.
 #include <chrono>
 #include <ctime>
 #include <functional>
@@ -8,8 +9,8 @@
 
 namespace exercise {
 
-// Runs the steps in order, each on an idle GPU, and returns the milliseconds that each one took,
-// with the GPU work that it queued. Throws if a launch fails.
+// Runs the steps in order, and returns the time of each step in milliseconds. Each step must start
+// on an idle GPU, and its time includes the GPU work that it queued. Throws if a launch fails.
 std::vector<double> time_steps_ms(const std::vector<std::function<void()>>& steps) {
   std::vector<double> ms(steps.size());
   for (std::size_t k = 0; k < steps.size(); ++k) {

@@ -17,9 +17,7 @@ decltype(exercise::time_steps_ms) time_steps_ms;
 
 using Profiler = std::function<std::vector<double>(const Steps&)>;
 
-bool is_idle() { return cudaStreamQuery(nullptr) == cudaSuccess; }
-
-// The host's own work can be judged anywhere. The step notes how long it really took.
+// The step measures its own true duration, because a real sleep can take longer than requested.
 Reading read_host_step(const Profiler& profile, const Launch& code) {
   double true_us = 0;
   const double ms = profile({[] {}, [&] { true_us = wall_us(code); }}).at(1);
@@ -29,59 +27,71 @@ Reading read_host_step(const Profiler& profile, const Launch& code) {
 void judge_clock(testing::Grader& grader, const Profiler& profile) {
   std::string order;
   const std::size_t count = profile({[&] { order += 'a'; }, [&] { order += 'b'; }}).size();
-  grader.require("each step runs once, and has a reading",
-                 order == "ab" && count == 2
-                     ? ""
-                     : concat("steps a and b ran as '", order, "', with ", count, " readings"),
-                 "Keep the loop, and change how it reads the time.");
+  grader.require("each step runs once and gets one time",
+                 order == "ab" && count == 2 ? ""
+                                             : concat("steps a and b ran as '", order.substr(0, 20),
+                                                      "', and ", count, " times were returned"),
+                 "Keep the loop that runs each step once. Change only how it measures the time.");
   grader.require_near(
-      "a step that computes", [&] { return read_host_step(profile, [] { keep_busy(50e3); }); },
-      "What is one tick of this clock? Is there a clock that has units?");
+      "a step that computes", [&] { return read_host_step(profile, [] { keep_busy(30e3); }); },
+      "The result must be in milliseconds. What is the unit of your clock? The clocks of "
+      "std::chrono convert units for you.");
   const Launch sleep = [] { std::this_thread::sleep_for(std::chrono::milliseconds(50)); };
   grader.require_near(
       "a step that waits for a disk", [&] { return read_host_step(profile, sleep); },
-      "This clock stands still while the thread sleeps. You want wall time.");
+      "A clock that measures CPU time stops while the thread sleeps. Use a clock that measures "
+      "wall-clock time.");
 }
 
-void judge_waits(testing::Grader& grader, const Profiler& profile) {
-  const Launch kernel = [] { launch_known_work(50e3); };
-  bool idle = false;
-  const Launch look = [&] { idle = is_idle(); };
+void judge_synchronization(testing::Grader& grader, const Profiler& profile) {
+  const Event kernel_end;
+  const Launch kernel = [&] {
+    launch_known_work(50e3);
+    CUDA_CHECK(cudaEventRecord(kernel_end));
+  };
+  bool finished = false;
+  const Launch look = [&] { finished = cudaEventQuery(kernel_end) == cudaSuccess; };
   profile({kernel, look});
-  grader.require("a step's kernel ends before the next step", idle ? "" : "the GPU was still busy",
-                 "A launch returns at once. The first step that waits would be billed for it.");
+  grader.require("a step's kernel finishes before the next step starts",
+                 finished ? "" : "the kernel was still running",
+                 "A launch is asynchronous: it returns before the kernel has finished. Synchronize "
+                 "after each step.");
   kernel();
   profile({look});
-  grader.require("earlier work ends before the first step", idle ? "" : "the GPU was still busy",
-                 "The caller may have queued work. It matters when you start a clock, too.");
+  grader.require("earlier GPU work finishes before the first step starts",
+                 finished ? "" : "the kernel was still running",
+                 "The caller may have queued GPU work. Synchronize before the first step, too.");
 
-  std::string fault = "a launch with 1500 threads a block got a time";
+  std::string error = "a launch with 1500 threads per block got a time";
   try {
     profile({[] { empty_kernel<<<1, 1500>>>(); }});
   } catch (const std::exception&) {
-    fault = "";
+    error = "";
   }
   cudaGetLastError();
-  grader.require(
-      "a launch that fails is not timed", fault,
-      "The wait succeeds, as it has nothing to wait for. Which call knows of the launch?");
+  grader.require("a failed launch throws an exception", error,
+                 "Synchronizing succeeds, because the kernel never started. Which CUDA call "
+                 "reports a failed launch?");
 
-  if (!grader.gpu_for("the readings of kernels of known length")) return;
   grader.require_near(
-      "a kernel", [&] { return Reading{profile({kernel, look}).at(0), 50, " ms"}; },
-      "Wait first, and then stop the clock.");
+      "a step that launches a kernel",
+      [&] {
+        return Reading{profile({kernel, look}).at(0), 50, " ms"};
+      },
+      "Synchronize first, and then stop the clock.");
   const auto after_earlier_work = [&] {
     kernel();
     return Reading{profile({[] { launch_known_work(20e3); }}).at(0), 20, " ms"};
   };
-  grader.require_near("a kernel behind earlier work", after_earlier_work,
-                      "Wait first, and then start the clock.");
+  grader.require_near("a kernel that follows earlier GPU work", after_earlier_work,
+                      "Synchronize first, and then start the clock.");
 }
 
 void judge(testing::Grader& grader) {
+  grader.use_clock();
   const Profiler profile = grader.pick(exercise::time_steps_ms, solution::time_steps_ms);
   judge_clock(grader, profile);
-  judge_waits(grader, profile);
+  judge_synchronization(grader, profile);
 }
 
 int main(int argc, char** argv) { return testing::grade(argc, argv, judge); }

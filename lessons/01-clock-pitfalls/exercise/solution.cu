@@ -8,11 +8,11 @@
 
 namespace exercise {
 
-// Runs the steps in order, each on an idle GPU, and returns the milliseconds that each one took,
-// with the GPU work that it queued. Throws if a launch fails.
+// Runs the steps in order, and returns the time of each step in milliseconds. Each step must start
+// on an idle GPU, and its time includes the GPU work that it queued. Throws if a launch fails.
 std::vector<double> time_steps_ms(const std::vector<std::function<void()>>& steps) {
   using Clock = std::chrono::steady_clock;
-  CUDA_CHECK(cudaDeviceSynchronize());  // Or the first step is billed for whatever came before.
+  CUDA_CHECK(cudaDeviceSynchronize());  // Earlier GPU work must not count for the first step.
   std::vector<double> ms(steps.size());
   for (std::size_t k = 0; k < steps.size(); ++k) {
     const Clock::time_point start = Clock::now();

@@ -1,4 +1,5 @@
-// Exercise 02: time a job that runs on two streams. The task is on the lesson's page.
+// Exercise 02: time a job that runs in two streams.
+// The lesson's README.md describes the task.
 #include <algorithm>
 #include <functional>
 
@@ -6,8 +7,9 @@
 
 namespace exercise {
 
-// `launch` queues half of a job on each of two idle, non-blocking streams. `meanwhile` is host work
-// to do while they run. Returns the microseconds from the job's start until both halves ended.
+// `left` and `right` are idle, non-blocking streams. `launch` queues half of a job in each of them.
+// `meanwhile` is host work that must run while the job runs. Returns the time in microseconds from
+// the start of the job until both halves have finished.
 double time_job_us(cudaStream_t left, cudaStream_t right, const std::function<void()>& launch,
                    const std::function<void()>& meanwhile) {
   const stopwatch::Event start, stop;

@@ -6,16 +6,17 @@
 
 namespace exercise {
 
-// `launch` queues half of a job on each of two idle, non-blocking streams. `meanwhile` is host work
-// to do while they run. Returns the microseconds from the job's start until both halves ended.
+// `left` and `right` are idle, non-blocking streams. `launch` queues half of a job in each of them.
+// `meanwhile` is host work that must run while the job runs. Returns the time in microseconds from
+// the start of the job until both halves have finished.
 double time_job_us(cudaStream_t left, cudaStream_t right, const std::function<void()>& launch,
                    const std::function<void()>& meanwhile) {
   const stopwatch::Event start, left_end, right_end;
-  CUDA_CHECK(cudaEventRecord(start, left));  // Both are idle, so one start serves both.
+  CUDA_CHECK(cudaEventRecord(start, left));  // Both streams are idle, so one start is enough.
   launch();
   CUDA_CHECK(cudaEventRecord(left_end, left));
   CUDA_CHECK(cudaEventRecord(right_end, right));
-  meanwhile();  // The ends are in the queues already, so this cannot delay them.
+  meanwhile();  // The end events are already queued, so this work cannot delay them.
   CUDA_CHECK(cudaEventSynchronize(left_end));
   CUDA_CHECK(cudaEventSynchronize(right_end));
 

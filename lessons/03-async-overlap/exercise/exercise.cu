@@ -1,4 +1,5 @@
-// Exercise 03: time each frame without slowing them down. The task is on the lesson's page.
+// Exercise 03: time each frame without slowing the program down.
+// The lesson's README.md describes the task.
 #include <functional>
 #include <vector>
 
@@ -6,8 +7,9 @@
 
 namespace exercise {
 
-// The host prepares frame k, and then launch(k) queues its work on the default stream. Returns the
-// GPU's microseconds for each frame. The host should prepare one frame while the GPU has the last.
+// prepare(k) does the host work for frame k. Then launch(k) queues its GPU work in the default
+// stream. The host must prepare each frame while the GPU is still working on the previous frame.
+// Returns the GPU time of each frame in microseconds.
 std::vector<double> time_frames_us(int frames, const std::function<void(int)>& prepare,
                                    const std::function<void(int)>& launch) {
   std::vector<double> us(frames);

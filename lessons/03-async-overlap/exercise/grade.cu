@@ -18,7 +18,7 @@ double known_us(int frame) { return 6e3 + 1e3 * (frame % 3); }
 
 struct Outcome {
   std::vector<double> us;
-  double all_us = 0;
+  double total_us = 0;
   int prepared = 0, launched = 0;
   int overlapped = 0;  // The frames that were prepared while the GPU was busy.
   bool in_order = true;
@@ -33,7 +33,7 @@ struct Outcome {
   }
 };
 
-Outcome play(decltype(&solution::time_frames_us) time_frames_us, double prepare_us) {
+Outcome run_frames(decltype(&solution::time_frames_us) time_frames_us, double prepare_us) {
   Outcome run;
   const Event last_frame_done;
   const ForFrame prepare = [&](int k) {
@@ -46,40 +46,46 @@ Outcome play(decltype(&solution::time_frames_us) time_frames_us, double prepare_
     testing::launch_known_work(known_us(k));
     CUDA_CHECK(cudaEventRecord(last_frame_done));
   };
-  run.all_us = wall_us([&] { run.us = time_frames_us(frames, prepare, launch); });
+  run.total_us = wall_us([&] { run.us = time_frames_us(frames, prepare, launch); });
   run.in_order &= run.prepared == frames && run.launched == frames && run.us.size() == frames;
   CUDA_CHECK(cudaDeviceSynchronize());
   return run;
 }
 
 void judge(testing::Grader& grader) {
+  grader.use_clock();
   const auto yours = grader.pick(exercise::time_frames_us, solution::time_frames_us);
-  const Outcome first = play(yours, 0);
-  grader.require("each frame is prepared, launched and read once",
-                 first.in_order ? "" : "one was missed, repeated or out of turn",
-                 "Keep the order: prepare(k) before launch(k), and one reading for each.");
-  const std::string no_waits =
-      "elapsed_us waits. Must a frame's events be read before the next frame starts?";
-  grader.require("the host prepares a frame while the GPU has the last",
+  const Outcome first = run_frames(yours, 0);
+  grader.require("each frame is prepared, launched and timed once",
+                 first.in_order ? "" : "a frame was skipped, repeated or out of order",
+                 "Call prepare(k) before launch(k), and return one time for each frame.");
+  const std::string synchronize_last =
+      "elapsed_us synchronizes with the GPU. Do you have to read a frame's events before the next "
+      "frame starts?";
+  grader.require("the host prepares a frame while the GPU works on the previous one",
                  first.overlapped > frames / 2
                      ? ""
-                     : concat("that was so for ", first.overlapped, " frames of ", frames),
-                 no_waits);
+                     : concat("this was true for ", first.overlapped, " of ", frames, " frames"),
+                 synchronize_last);
 
-  if (!grader.gpu_for("the readings of frames of known length, and the time that they take in all"))
-    return;
   grader.require_near(
-      "the worst frame, with a quick host", [&] { return play(yours, 1e3).worst_frame(); },
-      "Give each frame a pair of events of its own, with nothing but its launch between them.");
+      "the least accurate frame, with a fast host",
+      [&] { return run_frames(yours, 1e3).worst_frame(); },
+      "Give each frame its own pair of events, and put only launch(k) between them.");
   grader.require_near(
-      "the worst frame, with a slow host", [&] { return play(yours, 12e3).worst_frame(); },
-      "The GPU sits idle while the host prepares. Is that between your events?");
+      "the least accurate frame, with a slow host",
+      [&] { return run_frames(yours, 12e3).worst_frame(); },
+      "The GPU is idle while a slow host prepares the next frame. Is that idle time between your "
+      "events?");
   constexpr double prepare_us = 5e3;
   double overlapped_us = prepare_us;
   for (int k = 0; k < frames; ++k) overlapped_us += known_us(k);
   grader.require_near(
-      "all the frames, against a full overlap",
-      [&] { return Reading{play(yours, prepare_us).all_us, overlapped_us, " us"}; }, no_waits);
+      "the total time of all frames",
+      [&] {
+        return Reading{run_frames(yours, prepare_us).total_us, overlapped_us, " us"};
+      },
+      synchronize_last);
 }
 
 int main(int argc, char** argv) { return testing::grade(argc, argv, judge); }

@@ -6,18 +6,20 @@
 
 namespace exercise {
 
-// The host prepares frame k, and then launch(k) queues its work on the default stream. Returns the
-// GPU's microseconds for each frame. The host should prepare one frame while the GPU has the last.
+// prepare(k) does the host work for frame k. Then launch(k) queues its GPU work in the default
+// stream. The host must prepare each frame while the GPU is still working on the previous frame.
+// Returns the GPU time of each frame in microseconds.
 std::vector<double> time_frames_us(int frames, const std::function<void(int)>& prepare,
                                    const std::function<void(int)>& launch) {
   const std::vector<stopwatch::Event> starts(frames), stops(frames);
   for (int k = 0; k < frames; ++k) {
-    prepare(k);  // Before the start, or a GPU that waits for the host is billed for waiting.
+    prepare(k);  // This comes before the start event, so the GPU's idle time is not measured.
     CUDA_CHECK(cudaEventRecord(starts[k]));
     launch(k);
     CUDA_CHECK(cudaEventRecord(stops[k]));
   }
-  std::vector<double> us(frames);  // An event keeps its stamp, so all the waiting can come last.
+  // An event keeps its timestamp, so the host can synchronize after it has queued all the frames.
+  std::vector<double> us(frames);
   for (int k = 0; k < frames; ++k) us[k] = stopwatch::elapsed_us(starts[k], stops[k]);
   return us;
 }

@@ -11,13 +11,13 @@ namespace solution {
 decltype(exercise::speedup) speedup;
 }
 
-// A machine's faults, and the true speed-up that they hide.
+// An invented machine: the true speedup, and the effects that disturb its measurement.
 struct Machine {
   std::string what, hint;
   double speedup = 1;
   bool starts_cold = false, has_spikes = false, drifts = false;
 
-  // The length of a launch that is the `own`-th of its kernel, and the `all`-th of both.
+  // `own` counts the earlier launches of this kernel, and `all` counts those of both kernels.
   [[nodiscard]] double length_us(double true_us, int own, int all) const {
     const double cold_us = starts_cold && own < 11 ? (own == 0 ? 5000 : 2000) : 0;
     const double spike_us = has_spikes && all % 7 == 3 ? 20'000 : 0;
@@ -26,34 +26,41 @@ struct Machine {
 };
 
 const std::vector<Machine> machines = {
-    {.what = "a steady machine", .hint = "Divide the old time by the new.", .speedup = 2},
-    {.what = "a kernel's first 11 launches are slow",
-     .hint = "Throw the first launches away, for each kernel.",
+    {.what = "a steady machine",
+     .hint = "Divide the old kernel's time by the new kernel's time.",
+     .speedup = 2},
+    {.what = "each kernel's first 11 launches are slow",
+     .hint = "Warm up each kernel, and do not use the times of the warm-up launches.",
      .speedup = 1.6,
      .starts_cold = true},
     {.what = "one launch in seven is interrupted",
-     .hint = "One wild reading moves a mean. Which figure does it leave alone?",
+     .hint = "One outlier changes the mean. Which statistic is not affected by an outlier?",
      .speedup = 1.25,
      .has_spikes = true},
-    {.what = "the clock falls all the while",
-     .hint = "Whichever kernel runs second meets the slower card. Let them take turns.",
+    {.what = "the GPU clock slows down steadily",
+     .hint =
+         "The kernel that runs later gets a slower GPU clock. Alternate between the two kernels.",
      .speedup = 1.1,
      .drifts = true},
-    {.what = "all three at once",
-     .hint = "Warm up both, then take them in pairs, and the median of the pairs' ratios.",
+    {.what = "all three effects together",
+     .hint = "Warm up both kernels. Then time them in pairs, and return the median of the pairs' "
+             "ratios.",
      .speedup = 0.8,
      .starts_cold = true,
      .has_spikes = true,
      .drifts = true}};
 
-// read_us(length) is what a launch of that length reads.
+// read_us(length) returns the time that is reported for a launch of that length.
 void try_machines(testing::Grader& grader, const std::string& how, double (*read_us)(double)) {
   const auto yours = grader.pick(exercise::speedup, solution::speedup);
   for (const Machine& machine : machines) {
     const auto read = [&] {
       int all = 0, olds = 0, news = 0;
       const auto launch = [&](double true_us, int& own) {
-        if (all == 40) throw std::runtime_error("that is more than the 40 calls that you have");
+        if (all == 40) {
+          grader.require(how + machine.what, "the function made more than 40 calls",
+                         "The warm-up launches count toward the 40 calls.");
+        }
         return read_us(machine.length_us(true_us, own++, all++));
       };
       const double found = yours([&] { return launch(1000 * machine.speedup, olds); },
@@ -65,9 +72,9 @@ void try_machines(testing::Grader& grader, const std::string& how, double (*read
 }
 
 void judge(testing::Grader& grader) {
-  try_machines(grader, "on paper, ", [](double us) { return us; });
-  if (!grader.gpu_for("the same with real launches of those lengths")) return;
-  try_machines(grader, "launched, ", testing::read_known_work_us);
+  grader.use_clock();
+  try_machines(grader, "exact times, ", [](double us) { return us; });
+  try_machines(grader, "timed kernels, ", testing::read_known_work_us);
 }
 
 int main(int argc, char** argv) { return testing::grade(argc, argv, judge); }

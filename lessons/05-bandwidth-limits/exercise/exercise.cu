@@ -1,12 +1,13 @@
-// Exercise 05: find the rate of a GPU that you know little about. The task is on the lesson's
-// page.
+// Exercise 05: measure the memory bandwidth of an unknown GPU.
+// The lesson's README.md describes the task.
 #include <cstddef>
 #include <functional>
 
 namespace exercise {
 
-// saxpy_us(n) times y[i] = a * x[i] + y[i] over n floats, with a warm cache. x and y must fit in
-// `free_bytes`, which is at least 8 times the L2. Returns the GB/s of the GPU's memory.
+// saxpy_us(n) returns the time of y[i] = a * x[i] + y[i] for n floats, with a warm cache. x and y
+// together must fit in `free_bytes`, which is at least 8 times the size of the L2 cache. Returns
+// the bandwidth of the GPU's memory in GB/s.
 double memory_gbps(const std::function<double(std::size_t)>& saxpy_us, std::size_t free_bytes) {
   const int n = free_bytes > 8 << 20 ? 1 << 20 : 1000;
   const int bytes = n * sizeof(float);

@@ -1,4 +1,5 @@
-// Exercise 06: make a simulation worth its trip to the GPU. The task is on the lesson's page.
+// Exercise 06: speed up a simulation that spends its time on transfers.
+// The lesson's README.md describes the task.
 #include <utility>
 #include <vector>
 
@@ -6,14 +7,15 @@
 
 namespace exercise {
 
-// Each cell moves towards its neighbors. The two ends keep their heat.
+// Each cell becomes a weighted mean of itself and its neighbors. The two end cells do not change.
 __global__ void spread(const int* now, int* next, std::size_t n) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i >= n) return;
   next[i] = i == 0 || i == n - 1 ? now[i] : (now[i - 1] + 2 * now[i] + now[i + 1]) / 4;
 }
 
-// Spreads the heat along `rod` for so many steps. Returns what its middle cell held after each.
+// Simulates `steps` steps of heat flow, and leaves the final temperatures in `rod`. Returns the
+// temperature of the middle cell after each step.
 std::vector<int> simulate(std::vector<int>& rod, int steps) {
   const std::size_t n = rod.size();
   std::vector<int> middles(steps);

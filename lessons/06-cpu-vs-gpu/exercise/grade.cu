@@ -11,6 +11,8 @@ namespace solution {
 decltype(exercise::simulate) simulate;
 }
 
+using Simulate = decltype(&solution::simulate);
+
 std::string difference(const std::string& name, const Cells& found, const Cells& expected) {
   if (found.size() != expected.size())
     return concat(name, " has ", found.size(), " elements, not ", expected.size());
@@ -32,10 +34,10 @@ struct Rod {
     }
   }
 
-  [[nodiscard]] std::string fault(decltype(&solution::simulate) simulate) const {
+  [[nodiscard]] std::string error_in(Simulate simulate) const {
     testing::trying = size;
     Cells rod = start;
-    std::string found = difference("the record of the middle", simulate(rod, steps), middles);
+    std::string found = difference("the returned values", simulate(rod, steps), middles);
     if (found.empty()) found = difference("the rod", rod, end);
     return found.empty() ? "" : "at " + size + ": " + found;
   }
@@ -45,32 +47,66 @@ struct Rod {
   Cells start, end, middles;
 };
 
-void judge(testing::Grader& grader) {
-  const auto yours = grader.pick(exercise::simulate, solution::simulate);
-  const std::string hint =
-      "A step must read only the old cells. After an odd number of steps, which array is the rod?";
-  for (const int steps : {1, 2, 7}) {
-    const auto fault_at = [&](std::size_t n) { return Rod(n, steps).fault(yours); };
-    grader.require(concat("right after step ", steps),
-                   testing::first_fault<std::size_t>({1, 2, 3, 255, 256, 257, 10'007}, fault_at),
-                   hint);
-  }
+constexpr const char* wrong_hint =
+    "A step must read only the old values of the cells. After an odd number of steps, which array "
+    "holds the result?";
+constexpr const char* transfers_hint =
+    "The kernel is only a small part of the time. What is transferred over PCIe in each step, and "
+    "what is allocated?";
+constexpr const char* each_step_hint =
+    "Does the host still copy, synchronize or free memory in each step? The kernel can save the "
+    "middle cell in a device array.";
 
-  if (!grader.gpu_for("its speed")) return;
+void judge_speed(testing::Grader& grader, Simulate yours) {
   const Rod large(1 << 16, 2000);
-  grader.require("right at " + large.size, large.fault(yours), hint);
-  const auto time = [&](auto* simulate) {
+  grader.require("correct results at " + large.size, large.error_in(yours), wrong_hint);
+  const auto time = [&](Simulate simulate) {
     Cells rod = large.start;
     return measure_on_host([&] { simulate(rod, large.steps); }, {});
   };
-  grader.require_speed(
-      large.size, time(yours), time(solution::simulate),
-      {.when_far = "The kernel is a small part of this. What crosses the link in each "
-                   "step, and what is allocated?",
-       .when_near = "The rod stays on the card. Does the host still wait or copy in each "
-                    "step? The kernel could keep the record.",
-       .near_percent = 15,
-       .pass_percent = 75});
+  grader.require_speed(large.size, time(yours), time(solution::simulate),
+                       {.when_far = transfers_hint,
+                        .when_near = each_step_hint,
+                        .near_percent = 15,
+                        .pass_percent = 75});
+}
+
+// The limits allow extra work at the start and at the end, but not in every step.
+void judge_counts(testing::Grader& grader, Simulate yours) {
+  const Rod rod(1024, 200);
+  std::string error;
+  const testing::Transfers mine = testing::count_transfers([&] { error = rod.error_in(yours); });
+  grader.require("correct results at " + rod.size, error, wrong_hint);
+  const testing::Transfers best =
+      testing::count_transfers([&] { error = rod.error_in(solution::simulate); });
+  const std::size_t few = rod.steps / 4;
+  grader.require_counts(rod.size, {{.name = "bytes transferred",
+                                    .yours = mine.bytes,
+                                    .solution = best.bytes,
+                                    .limit = 3 * best.bytes,
+                                    .minimum = 2 * rod.start.size() * sizeof(int),
+                                    .hint = transfers_hint},
+                                   {.name = "transfers",
+                                    .yours = mine.count,
+                                    .solution = best.count,
+                                    .limit = few,
+                                    .hint = each_step_hint},
+                                   {.name = "synchronizations",
+                                    .yours = mine.synchronizations,
+                                    .solution = best.synchronizations,
+                                    .limit = few,
+                                    .hint = each_step_hint}});
+}
+
+void judge(testing::Grader& grader) {
+  const Simulate yours = grader.pick(exercise::simulate, solution::simulate);
+  for (const int steps : {1, 2, 7}) {
+    const auto error_at = [&](std::size_t n) { return Rod(n, steps).error_in(yours); };
+    grader.require(concat("correct results after step ", steps),
+                   testing::first_fault<std::size_t>({1, 2, 3, 255, 256, 257, 10'007}, error_at),
+                   wrong_hint);
+  }
+  (on_emulator ? judge_counts : judge_speed)(grader, yours);
 }
 
 int main(int argc, char** argv) { return testing::grade(argc, argv, judge); }

@@ -6,7 +6,7 @@
 
 namespace exercise {
 
-// The middle cell's thread keeps the record, so the host need not look in between the steps.
+// The thread of the middle cell saves its value, so the host needs no transfer between the steps.
 __global__ void spread(const int* now, int* next, std::size_t n, int* middle) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i >= n) return;
@@ -15,7 +15,8 @@ __global__ void spread(const int* now, int* next, std::size_t n, int* middle) {
   if (i == n / 2) *middle = heat;
 }
 
-// Spreads the heat along `rod` for so many steps. Returns what its middle cell held after each.
+// Simulates `steps` steps of heat flow, and leaves the final temperatures in `rod`. Returns the
+// temperature of the middle cell after each step.
 std::vector<int> simulate(std::vector<int>& rod, int steps) {
   const std::size_t n = rod.size();
   stopwatch::DeviceBuffer<int> now(rod), next(n), middles(steps);

@@ -1,4 +1,5 @@
-// Exercise 07: blend two images at the speed of a copy. The task is on the lesson's page.
+// Exercise 07: blend two images as fast as a device-to-device copy.
+// The lesson's README.md describes the task.
 #include <algorithm>
 #include <cstdint>
 
@@ -15,8 +16,8 @@ __global__ void mean_of(const Pixel* a, const Pixel* b, Pixel* out, std::size_t 
   for (std::size_t i = first; i < first + per_thread && i < n; ++i) out[i] = (a[i] + b[i]) / 2;
 }
 
-// out[i] is the mean of a[i] and b[i], rounded down. The three pointers need not be aligned, but
-// all lie the same number of bytes past a multiple of 256.
+// out[i] is the mean of a[i] and b[i], rounded down. The three pointers may be unaligned, but
+// all of them have the same offset from a multiple of 256 bytes.
 void blend(const Pixel* a, const Pixel* b, Pixel* out, std::size_t n) {
   mean_of<<<stopwatch::blocks_for(n, 256 * per_thread), 256>>>(a, b, out, n);
 }

@@ -11,6 +11,8 @@ namespace solution {
 decltype(exercise::blend) blend;
 }
 
+using Blend = decltype(&solution::blend);
+
 struct Size {
   std::size_t n, offset = 0;
 };
@@ -27,7 +29,7 @@ struct Images : testing::Trial<Pixel> {
     for (std::size_t i = 0; i < at.n; ++i)
       expected[i] = (first[offset + i] + second[offset + i]) / 2;
   }
-  void launch(decltype(&solution::blend) blend, Pixel* out) const {
+  void launch(Blend blend, Pixel* out) const {
     blend(a.data() + offset, b.data() + offset, out, expected.size());
   }
 
@@ -35,31 +37,63 @@ struct Images : testing::Trial<Pixel> {
   Work work;
 };
 
+constexpr const char* coalescing_hint =
+    "How many sectors does one load of a warp touch? Neighboring threads should access neighboring "
+    "bytes.";
+constexpr const char* vectorizing_hint =
+    "The accesses are coalesced, but each one is small. How many bytes can one vectorized load "
+    "move?";
+constexpr const char* alignment_hint =
+    "Process the pixels before the first 128-byte boundary one at a time. All the other pixels are "
+    "then aligned for vectorized accesses.";
+
+void judge_speed(testing::Grader& grader, Blend yours) {
+  grader.race(Images({large_working_set_bytes() / 4}), yours, solution::blend,
+              {.when_far = coalescing_hint, .when_near = vectorizing_hint, .near_percent = 20});
+  grader.race(Images({large_working_set_bytes() / 4, 1}), yours, solution::blend,
+              {.when_far = alignment_hint});
+}
+
+// The limits allow two consecutive vectors per thread, which doubles the sectors, and 4-byte
+// accesses, which need four times the requests.
+void judge_counts(testing::Grader& grader, Blend yours) {
+  constexpr std::size_t n = 1 << 16;
+  const std::string whole_vectors =
+      " The emulator counts a vector as one access only if you copy the whole vector at once.";
+  for (const std::size_t offset : {0, 1}) {
+    const Images images({n, offset});
+    const testing::Accesses mine = grader.count_accesses(images, yours);
+    const testing::Accesses best = grader.count_accesses(images, solution::blend);
+    grader.require_counts(
+        images.size, {{.name = "global memory sectors",
+                       .yours = mine.sectors,
+                       .solution = best.sectors,
+                       .limit = best.sectors * 5 / 2,
+                       .minimum = 3 * n / 32,
+                       .hint = (offset == 0 ? coalescing_hint : alignment_hint) + whole_vectors},
+                      {.name = "global memory requests",
+                       .yours = mine.requests,
+                       .solution = best.requests,
+                       .limit = 5 * best.requests,
+                       .hint = offset == 0 ? vectorizing_hint : alignment_hint}});
+  }
+}
+
 void judge(testing::Grader& grader) {
-  const auto yours = grader.pick(exercise::blend, solution::blend);
+  const Blend yours = grader.pick(exercise::blend, solution::blend);
   std::vector<Size> aligned = {{1}, {2}, {100'003}}, shifted;
   for (std::size_t edge = 4; edge <= 32'768; edge *= 2)
     aligned.insert(aligned.end(), {{edge - 1}, {edge}, {edge + 1}});
   for (const std::size_t offset : {1, 4, 15, 16, 127}) {
     for (const std::size_t n : {1, 14, 17, 130, 4096, 10'007}) shifted.push_back({n, offset});
   }
+  grader.require_right<Images>("correct results at edge-case sizes", aligned, yours,
+                               "The sum of two pixels needs nine bits. The ninth bit must not be "
+                               "lost or carry into the next pixel.");
   grader.require_right<Images>(
-      "right at awkward sizes", aligned, yours,
-      "A sum of two pixels needs nine bits, and none may spill into its neighbour.");
-  grader.require_right<Images>("right with shifted pointers", shifted, yours,
-                               "Who takes the pixels before the first boundary?");
-
-  if (!grader.gpu_for("its speed")) return;
-  grader.race(
-      Images({large_working_set_bytes() / 4}), yours, solution::blend,
-      {.when_far = "How many sectors does one warp's load touch? Put neighbouring threads on "
-                   "neighbouring bytes.",
-       .when_near = "The accesses are in order, but small. How many bytes can one load take?",
-       .near_percent = 20});
-  grader.race(
-      Images({large_working_set_bytes() / 4, 1}), yours, solution::blend,
-      {.when_far =
-           "Take the pixels before a 128-byte boundary singly, and all the rest is aligned."});
+      "correct results with unaligned pointers", shifted, yours,
+      "Which threads process the pixels before the first aligned address?");
+  (on_emulator ? judge_counts : judge_speed)(grader, yours);
 }
 
 int main(int argc, char** argv) { return testing::grade(argc, argv, judge); }

@@ -8,7 +8,8 @@ namespace exercise {
 
 using Pixel = std::uint8_t;
 
-// The widest access there is. With four pixels a thread, too few bytes would be in flight.
+// One vectorized load or store moves 16 bytes. With only four pixels per thread, too few bytes
+// would be in flight.
 struct alignas(16) Sixteen {
   Pixel at[16];
 };
@@ -29,8 +30,8 @@ __global__ void mean_of(const Pixel* a, const Pixel* b, Pixel* out, std::size_t 
   if (thread < head) out[thread] = (a[thread] + b[thread]) / 2;
 }
 
-// out[i] is the mean of a[i] and b[i], rounded down. The three pointers need not be aligned, but
-// all lie the same number of bytes past a multiple of 256.
+// out[i] is the mean of a[i] and b[i], rounded down. The three pointers may be unaligned, but
+// all of them have the same offset from a multiple of 256 bytes.
 void blend(const Pixel* a, const Pixel* b, Pixel* out, std::size_t n) {
   const std::size_t to_boundary = (128 - reinterpret_cast<std::uintptr_t>(out) % 128) % 128;
   mean_of<<<stopwatch::blocks_for(n, 256 * 16), 256>>>(a, b, out, n, std::min(n, to_boundary));

@@ -1,11 +1,12 @@
-// Exercise 08: running sums along every row. The task is on the lesson's page.
+// Exercise 08: compute running sums along every row, with coalesced accesses.
+// The lesson's README.md describes the task.
 #include <cstddef>
 
 #include "timer.cuh"
 
 namespace exercise {
 
-// Each sum needs the one before it, so a thread takes a whole row.
+// Each sum depends on the previous sum, so one thread processes a whole row.
 __global__ void sum_rows(const int* in, int* out, std::size_t rows, std::size_t cols) {
   const std::size_t row = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (row >= rows) return;

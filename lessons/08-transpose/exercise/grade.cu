@@ -12,6 +12,8 @@ namespace solution {
 decltype(exercise::running_sums) running_sums;
 }
 
+using RunningSums = decltype(&solution::running_sums);
+
 constexpr std::size_t beyond_grid_y = std::size_t{65'536} * 128 + 1;
 
 std::vector<int> small_numbers(std::size_t count) {
@@ -30,7 +32,7 @@ struct Rows : testing::Trial<int> {
     for (int* row = expected.data(); row < expected.data() + at.count(); row += cols)
       std::partial_sum(row, row + cols, row);
   }
-  void launch(decltype(&solution::running_sums) running_sums, int* out) const {
+  void launch(RunningSums running_sums, int* out) const {
     running_sums(in.data(), out, in.size() / cols, cols);
   }
 
@@ -38,26 +40,52 @@ struct Rows : testing::Trial<int> {
   Work work;
 };
 
+constexpr const char* coalescing_hint =
+    "The 32 threads of a warp access 32 different rows. Let each warp load and store along one "
+    "row, and pass the data through a tile in shared memory.";
+constexpr const char* banks_hint =
+    "Which banks does a warp access when each thread reads its own row of the tile?";
+
+void judge_speed(testing::Grader& grader, RunningSums yours) {
+  grader.race(Rows({large_working_set_bytes() / 2 / (2 * sizeof(int) * 64), 64}), yours,
+              solution::running_sums,
+              {.when_far = coalescing_hint,
+               .when_near = concat(banks_hint,
+                                   " Also check that each thread has several loads in "
+                                   "flight at the same time."),
+               .near_percent = 15,
+               .pass_percent = 70});
+}
+
+// The limit on conflicts allows 4-way conflicts in the sums, as in a tile that is padded for int4.
+void judge_counts(testing::Grader& grader, RunningSums yours) {
+  const Rows rows({512, 64});
+  const testing::Accesses mine = grader.count_accesses(rows, yours);
+  const testing::Accesses best = grader.count_accesses(rows, solution::running_sums);
+  grader.require_counts(rows.size, {{.name = "global memory sectors",
+                                     .yours = mine.sectors,
+                                     .solution = best.sectors,
+                                     .limit = best.sectors * 3 / 2,
+                                     .minimum = rows.work.bytes() / 32,
+                                     .hint = coalescing_hint},
+                                    {.name = "shared memory bank conflicts",
+                                     .yours = mine.bank_conflicts,
+                                     .solution = best.bank_conflicts,
+                                     .limit = rows.in.size() / 4,
+                                     .hint = banks_hint}});
+}
+
 void judge(testing::Grader& grader) {
-  const auto yours = grader.pick(exercise::running_sums, solution::running_sums);
+  const RunningSums yours = grader.pick(exercise::running_sums, solution::running_sums);
   std::vector<Shape> shapes;
   for (const std::size_t rows : {1, 31, 33, 127, 128, 129, 257, 1009}) {
     for (const std::size_t cols : {1, 31, 32, 33, 64, 65, 131}) shapes.push_back({rows, cols});
   }
   shapes.insert(shapes.end(), {{3, 2053}, {beyond_grid_y, 1}});
-  grader.require_right<Rows>("right on awkward shapes", shapes, yours,
+  grader.require_right<Rows>("correct results for edge-case shapes", shapes, yours,
                              "Does the sum carry over from one tile to the next? Is there a "
-                             "barrier wherever a thread reads what another wrote?");
-
-  if (!grader.gpu_for("its speed")) return;
-  grader.race(Rows({large_working_set_bytes() / 2 / (2 * sizeof(int) * 64), 64}), yours,
-              solution::running_sums,
-              {.when_far = "A warp's 32 threads are in 32 rows. Let it load and store along a row, "
-                           "through a shared tile.",
-               .when_near = "Which banks does a warp hit when each thread walks its own row of the "
-                            "tile? And are a thread's loads all in flight at once?",
-               .near_percent = 15,
-               .pass_percent = 70});
+                             "__syncthreads() before a thread reads what another thread wrote?");
+  (on_emulator ? judge_counts : judge_speed)(grader, yours);
 }
 
 int main(int argc, char** argv) { return testing::grade(argc, argv, judge); }

@@ -5,13 +5,14 @@
 
 namespace exercise {
 
-constexpr unsigned height = 64, width = 32;  // Of a tile.
-constexpr unsigned warps = 8;                // All of them move the tile, and two of them sum it.
+constexpr unsigned height = 64, width = 32;  // The size of a tile.
+constexpr unsigned warps = 8;                // All warps copy the tile, and two of them sum it.
 
-// A thread still sums a whole row, but in a tile, which the warps load and store along the rows.
+// One thread still sums a whole row, but it does so in a tile in shared memory. The warps load and
+// store the tile along its rows, so the accesses to global memory are coalesced.
 __global__ void sum_rows(const int* __restrict__ in, int* __restrict__ out, std::size_t rows,
                          std::size_t cols) {
-  __shared__ int tile[height][width + 1];  // Padded, as a warp sums down a column of it.
+  __shared__ int tile[height][width + 1];  // The padding avoids bank conflicts in the sums.
   const std::size_t top = std::size_t{blockIdx.x} * height;
   const unsigned x = threadIdx.x % width, y = threadIdx.x / width;
   int sum = 0;

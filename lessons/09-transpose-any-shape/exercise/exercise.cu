@@ -1,4 +1,5 @@
-// Exercise 09: mirror a matrix of any shape. The task is on the lesson's page.
+// Exercise 09: mirror a matrix of any shape at full speed.
+// The lesson's README.md describes the task.
 #include <cstddef>
 
 #include "timer.cuh"
@@ -7,7 +8,7 @@ namespace exercise {
 
 constexpr unsigned side = 64, block_rows = 8;
 
-// A block takes a square tile, as in lesson 08. At 8192 x 8192 that is as fast as a copy.
+// Each block processes a square tile, as in lesson 08. At 8192 x 8192 this is as fast as a copy.
 __global__ void flip(const float* __restrict__ in, float* __restrict__ out, std::size_t rows,
                      std::size_t cols) {
   const auto across = static_cast<unsigned>((cols + side - 1) / side);
@@ -19,7 +20,7 @@ __global__ void flip(const float* __restrict__ in, float* __restrict__ out, std:
   }
 }
 
-// out[row][col] = in[row][cols - 1 - col], for row-major matrices that cudaMalloc has aligned.
+// out[row][col] = in[row][cols - 1 - col], for row-major matrices allocated by cudaMalloc.
 void mirror(const float* in, float* out, std::size_t rows, std::size_t cols) {
   const unsigned tiles = stopwatch::blocks_for(rows, side) * stopwatch::blocks_for(cols, side);
   flip<<<tiles, dim3(side, block_rows)>>>(in, out, rows, cols);

@@ -38,25 +38,27 @@ void judge(testing::Grader& grader) {
     for (const std::size_t cols : {1, 2, 3, 4, 5, 63, 64, 65, 131}) shapes.push_back({rows, cols});
   }
   shapes.insert(shapes.end(), {{3, 10'007}, {10'007, 3}, {beyond_grid_y, 1}, {1, beyond_grid_y}});
-  grader.require_right<Picture>(
-      "right on awkward shapes", shapes, yours,
-      "A thread's neighbouring elements can lie in two rows, or in four.");
+  grader.require_right<Picture>("correct results for edge-case shapes", shapes, yours,
+                                "The consecutive elements of one thread can be in different rows. "
+                                "In a narrow matrix, each of them can be in its own row.");
 
-  if (!grader.gpu_for("its speed on four shapes")) return;
+  if (!grader.gpu_for("the speed")) return;
   const std::size_t count = large_working_set_bytes() / 2 / (2 * sizeof(float));
   const auto race = [&](Shape shape, const std::string& hint) {
     grader.race(Picture(shape), yours, solution::mirror, {.when_far = hint});
   };
   race({count / 3, 3},
-       "How many of a block's threads have work? Deal them out over the elements, not over a "
-       "square.");
+       "How many threads of a block have work to do? Assign the threads to consecutive elements, "
+       "not to a square tile.");
   race({3, count / 3},
-       "A few long rows should keep every thread busy too. Need the grid know about rows at all?");
+       "Every thread should also have work when there are only a few long rows. Does the grid need "
+       "to depend on the rows at all?");
   race({count / 4099, 4099},
-       "These rows start inside sectors. Cut the output where its memory is cut.");
+       "These rows start in the middle of a sector. Divide the output among the warps at sector "
+       "boundaries, not at row boundaries.");
   race({count / 4096, 4096},
-       "Give a thread several elements, with its loads in flight together and one division for "
-       "all.");
+       "Give each thread several elements. Issue all of its loads before its stores, and use one "
+       "division for all of them.");
 }
 
 int main(int argc, char** argv) { return testing::grade(argc, argv, judge); }

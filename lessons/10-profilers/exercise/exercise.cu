@@ -1,4 +1,5 @@
-// Exercise 10: find what slows a pipeline down. The task is on the lesson's page.
+// Exercise 10: use a profiler to find what slows a pipeline down.
+// The lesson's README.md describes the task.
 #include <algorithm>
 #include <cstddef>
 
@@ -30,8 +31,9 @@ __global__ void subtract(int* values, std::size_t n, const int* peak) {
   if (i < n) values[i] = *peak - values[i];
 }
 
-// Corrects a sensor's readings, each from 0 to 65535, and stores how far each is below the
-// highest. `peak` is one int on the GPU, for your own use.
+// Corrects the values from a sensor, which range from 0 to 65535. Then stores how far each
+// corrected value is below the highest one. `peak` points to one int in device memory that you may
+// use.
 void gaps_below_peak(const int* raw, int* gaps, int* peak, std::size_t n) {
   const unsigned blocks = stopwatch::blocks_for(n, 256);
   CUDA_CHECK(cudaMemsetAsync(peak, 0, sizeof(int)));

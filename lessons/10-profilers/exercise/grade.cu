@@ -10,8 +10,8 @@ namespace solution {
 decltype(exercise::gaps_below_peak) gaps_below_peak;
 }
 
-// The highest lies at the start, in the middle or at the end, as n has it.
-std::vector<int> readings(std::size_t n) {
+// The highest value is at the start, in the middle or at the end, depending on n.
+std::vector<int> sensor_values(std::size_t n) {
   std::vector<int> values(n);
   for (std::size_t i = 0; i < n; ++i) values[i] = Random<std::uint16_t>{n}(i) % 60'000;
   values[n % 3 * (n - 1) / 2] = 65'535 - static_cast<int>(n % 1000);
@@ -20,7 +20,7 @@ std::vector<int> readings(std::size_t n) {
 
 struct Sensor : testing::Trial<int> {
   explicit Sensor(std::size_t n)
-      : Trial{.size = concat("n = ", n), .expected = readings(n)}, raw(expected) {
+      : Trial{.size = concat("n = ", n), .expected = sensor_values(n)}, raw(expected) {
     for (int& value : expected) {
       for (const int gain : {5, 7, 9, 11}) value = value * (gain + 1) / gain + gain;
     }
@@ -32,21 +32,21 @@ struct Sensor : testing::Trial<int> {
   }
 
   DeviceArray<int> raw, peak{std::vector{INT32_MAX}};
-  Work work{};  // How much has to move is for the reader to find out.
+  Work work{};  // Empty, because the reader should find out how many bytes must move.
 };
 
 void judge(testing::Grader& grader) {
   const auto yours = grader.pick(exercise::gaps_below_peak, solution::gaps_below_peak);
   grader.require_right<Sensor, std::size_t>(
-      "right at awkward sizes", {1, 2, 255, 256, 257, 1023, 1025, 10'007, 600'011}, yours,
-      "The peak must start from zero, and be complete before any gap is worked out.");
+      "correct results at edge-case sizes", {1, 2, 255, 256, 257, 1023, 1025, 10'007, 600'011},
+      yours, "`peak` must start at zero, and it must be final before any gap is computed.");
 
-  if (!grader.gpu_for("its speed")) return;
+  if (!grader.gpu_for("the speed")) return;
   grader.race(
       Sensor(large_working_set_bytes() / 2 / (2 * sizeof(int))), yours, solution::gaps_below_peak,
-      {.when_far = "One kernel has most of the time. A trace names it, and its grid says why.",
-       .when_near = "Trace it again, and look at the copies too. Does every stage do something "
-                    "that is needed?",
+      {.when_far =
+           "One kernel takes most of the time. Find it with a profiler, and look at its grid size.",
+       .when_near = "Profile it again, and look at the copies too. Is every stage necessary?",
        .near_percent = 50});
 }
 

@@ -14,7 +14,7 @@ __device__ int corrected(int value) {
   return value;
 }
 
-// It reads the raw values itself, which saves copying them first.
+// This kernel reads the raw values directly, so they do not have to be copied first.
 __global__ void calibrate(const int* raw, int* values, std::size_t n) {
   const std::size_t i = my_index();
   if (i < n) values[i] = corrected(raw[i]);
@@ -31,13 +31,14 @@ __global__ void subtract(int* values, std::size_t n, const int* peak) {
   if (i < n) values[i] = *peak - values[i];
 }
 
-// Corrects a sensor's readings, each from 0 to 65535, and stores how far each is below the
-// highest. `peak` is one int on the GPU, for your own use.
+// Corrects the values from a sensor, which range from 0 to 65535. Then stores how far each
+// corrected value is below the highest one. `peak` points to one int in device memory that you may
+// use.
 void gaps_below_peak(const int* raw, int* gaps, int* peak, std::size_t n) {
   const unsigned blocks = stopwatch::blocks_for(n, 256);
   CUDA_CHECK(cudaMemsetAsync(peak, 0, sizeof(int)));
   calibrate<<<blocks, 256>>>(raw, gaps, n);
-  // Blocks enough to fill the GPU, and few enough that they do not queue for `peak`.
+  // This is enough blocks to fill the GPU. More would add atomics on `peak`, which are serialized.
   find_peak<<<std::min(blocks, 2048U), 256>>>(gaps, n, peak);
   subtract<<<blocks, 256>>>(gaps, n, peak);
 }

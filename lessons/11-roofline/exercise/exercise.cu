@@ -1,4 +1,5 @@
-// Exercise 11: bring a filter nearer to its roof. The task is on the lesson's page.
+// Exercise 11: bring a filter closer to the roofline.
+// The lesson's README.md describes the task.
 #include <algorithm>
 #include <cstddef>
 
@@ -8,7 +9,7 @@ namespace exercise {
 
 constexpr int taps = 128;
 
-// As a kernel's argument, the weights cost no loads.
+// Kernel arguments are in constant memory, so the weights need no loads from global memory.
 struct Weights {
   float at[taps];
 };
@@ -22,8 +23,8 @@ __global__ void convolve(const float* in, Weights weights, float* out, std::size
   out[i] = sum;
 }
 
-// out[i] = the sum of weights[k] * in[i + k], for n values of i. `in` has n + taps - 1 floats. It
-// and `out` are as cudaMalloc aligns them. `weights` is in the host's memory.
+// out[i] = the sum of weights[k] * in[i + k], for n values of i. `in` has n + taps - 1 floats. `in`
+// and `out` were allocated by cudaMalloc, so they are aligned. `weights` is in host memory.
 void filter(const float* in, const float* weights, float* out, std::size_t n) {
   Weights by_value;
   std::copy_n(weights, taps, by_value.at);

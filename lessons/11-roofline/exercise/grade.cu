@@ -14,7 +14,7 @@ decltype(exercise::filter) filter;
 
 constexpr std::size_t taps = 128;
 
-// Sixteenths from -8 to 8, so that a sum is exact in fp32 in any order.
+// Multiples of 1/16 from -8 to 8, so that a float sum is exact in any order.
 std::vector<float> sixteenths(std::size_t count, std::uint64_t seed) {
   std::vector<float> values(count);
   for (std::size_t i = 0; i < count; ++i) values[i] = Random<std::int8_t>{seed}(i) / 16.0F;
@@ -44,19 +44,20 @@ struct Signal : testing::Trial<float> {
 void judge(testing::Grader& grader) {
   const auto yours = grader.pick(exercise::filter, solution::filter);
   grader.require_right<Signal, std::size_t>(
-      "right at awkward sizes", {1,   3,   4,   5,    8,    11,   12,   13,   16,   17,
-                                 255, 256, 257, 1024, 2047, 2049, 3072, 3073, 4097, 10'007},
-      yours, "Input j meets output o with weight j - o. Is each pair taken once?");
+      "correct results at edge-case sizes",
+      {1,   3,   4,   5,    8,    11,   12,   13,   16,   17,
+       255, 256, 257, 1024, 2047, 2049, 3072, 3073, 4097, 10'007},
+      yours,
+      "Input j contributes to output o with weight j - o. Is each such pair used exactly once?");
 
-  if (!grader.gpu_for("its speed")) return;
-  grader.race(
-      Signal(large_working_set_bytes() / 64), yours, solution::filter,
-      {.when_far = "There is one load for each multiply-add. Give a thread several outputs, so "
-                   "that a load serves them all.",
-       .when_near =
-           "Count the loads for each multiply-add again. Can they be wider, or serve more outputs?",
-       .near_percent = 50,
-       .pass_percent = 85});
+  if (!grader.gpu_for("the speed")) return;
+  grader.race(Signal(large_working_set_bytes() / 64), yours, solution::filter,
+              {.when_far = "There is one load per multiply-add. Give each thread several outputs, "
+                           "so that each loaded value is used for all of them.",
+               .when_near = "Count the loads per multiply-add again. Can you vectorize them, or "
+                            "use each value for more outputs?",
+               .near_percent = 50,
+               .pass_percent = 85});
 }
 
 int main(int argc, char** argv) { return testing::grade(argc, argv, judge); }

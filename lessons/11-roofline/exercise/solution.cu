@@ -8,16 +8,17 @@ namespace exercise {
 
 constexpr int taps = 128;
 
-// As a kernel's argument, the weights cost no loads.
+// Kernel arguments are in constant memory, so the weights need no loads from global memory.
 struct Weights {
   float at[taps];
 };
 
-constexpr int outputs = 4;  // A thread's. Their inputs overlap, so each load feeds them all.
+// The outputs per thread. Their inputs overlap, so each loaded value is used for all of them.
+constexpr int outputs = 4;
 
 __global__ void convolve(const float* in, Weights weights, float* out, std::size_t n) {
   const std::size_t first = outputs * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);
-  if (first + outputs >= n) {  // The last thread's wide loads would pass the end.
+  if (first + outputs >= n) {  // The last thread's vectorized loads would pass the end.
     for (std::size_t i = first; i < n; ++i) {
       out[i] = 0;
       for (int k = 0; k < taps; ++k) out[i] += weights.at[k] * in[i + k];
@@ -25,7 +26,8 @@ __global__ void convolve(const float* in, Weights weights, float* out, std::size
     return;
   }
   float sums[outputs] = {};
-#pragma unroll  // Then every index below is known, the tests vanish, and `sums` is in registers.
+#pragma unroll  // Every index becomes a constant, so the `if` disappears and `sums` is in
+                // registers.
   for (int j = 0; j < outputs + taps; j += 4) {
     const float4 four = *reinterpret_cast<const float4*>(in + first + j);
     const float x[] = {four.x, four.y, four.z, four.w};
@@ -38,8 +40,8 @@ __global__ void convolve(const float* in, Weights weights, float* out, std::size
   *reinterpret_cast<float4*>(out + first) = make_float4(sums[0], sums[1], sums[2], sums[3]);
 }
 
-// out[i] = the sum of weights[k] * in[i + k], for n values of i. `in` has n + taps - 1 floats. It
-// and `out` are as cudaMalloc aligns them. `weights` is in the host's memory.
+// out[i] = the sum of weights[k] * in[i + k], for n values of i. `in` has n + taps - 1 floats. `in`
+// and `out` were allocated by cudaMalloc, so they are aligned. `weights` is in host memory.
 void filter(const float* in, const float* weights, float* out, std::size_t n) {
   Weights by_value;
   std::copy_n(weights, taps, by_value.at);

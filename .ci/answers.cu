@@ -1,0 +1,233 @@
+// Answers that test the graders of exercises 01 to 08: constant answers, answers with a single bug,
+// and correct answers that differ from the solutions. The environment variable ANSWER selects one.
+// .ci/exercises lists them with the verdict that each must get. They share one file because that
+// compiles much faster than a file for each.
+#include <chrono>
+#include <cstdlib>
+#include <ctime>
+#include <functional>
+#include <numeric>
+#include <thread>
+
+#include "timer.cuh"
+
+using stopwatch::blocks_for, stopwatch::DeviceBuffer, stopwatch::elapsed_us, stopwatch::Event;
+using Action = std::function<void()>;
+
+namespace exercise {
+namespace {
+
+bool is(const std::string& name) {
+  const char* chosen = std::getenv("ANSWER");
+  return chosen != nullptr && chosen == name;
+}
+
+double now_ms() {
+  if (is("ticks")) return static_cast<double>(std::clock());
+  if (is("cpu-time")) return 1e3 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+  const auto now = std::chrono::high_resolution_clock::now().time_since_epoch();
+  return std::chrono::duration<double, std::milli>(now).count();
+}
+
+void synchronize() {
+  if (!is("polling")) return CUDA_CHECK(cudaStreamSynchronize(nullptr));
+  while (cudaStreamQuery(nullptr) == cudaErrorNotReady) {
+    std::this_thread::sleep_for(std::chrono::microseconds(20));
+  }
+}
+
+double time_step_ms(const Action& step) {
+  if (is("event-timer")) {
+    return stopwatch::EventTimer(stopwatch::Cache::warm, nullptr).sample_us(step) / 1e3;
+  }
+  const Event start, stop;
+  const double start_ms = now_ms();
+  if (is("early-start")) synchronize();
+  CUDA_CHECK(cudaEventRecord(start));
+  step();
+  if (!is("no-error-check")) CUDA_CHECK(cudaGetLastError());
+  CUDA_CHECK(cudaEventRecord(stop));
+  const double launched_ms = now_ms();
+  if (!is("no-sync-after")) synchronize();
+  if (is("events")) return elapsed_us(start, stop) / 1e3;
+  return (is("early-stop") ? launched_ms : now_ms()) - start_ms;
+}
+
+__global__ void spread(const int* now, int* next, std::size_t n) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < n) next[i] = i == 0 || i == n - 1 ? now[i] : (now[i - 1] + 2 * now[i] + now[i + 1]) / 4;
+}
+
+__global__ void save(const int* from, int* to) { *to = *from; }
+
+using Pixel = std::uint8_t;
+
+__global__ void blend_bytes(const Pixel* a, const Pixel* b, Pixel* out, std::size_t n,
+                            std::size_t overrun) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= n + overrun) return;
+  const Pixel mean = (a[i] + b[i]) / 2;
+  if (i < n) out[i] = mean;
+}
+
+__global__ void blend_words(const unsigned* a, const unsigned* b, unsigned* out, std::size_t n) {
+  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
+  for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < n; i += stride) {
+    out[i] = __vhaddu4(__ldg(a + i), __ldg(b + i));
+  }
+}
+
+// One warp copies and sums a tile of 32 x 32.
+__global__ void sum_rows(const int* in, int* out, std::size_t rows, std::size_t cols,
+                         unsigned pitch) {
+  extern __shared__ int tile[];
+  const std::size_t top = std::size_t{blockIdx.x} * 32;
+  const unsigned x = threadIdx.x;
+  int sum = 0;
+  for (std::size_t col = x; col - x < cols; col += 32) {
+    for (unsigned y = 0; y < 32; ++y) {
+      tile[y * pitch + x] = top + y < rows && col < cols ? in[(top + y) * cols + col] : 0;
+    }
+    __syncthreads();
+    for (unsigned c = 0; c < 32; ++c) tile[x * pitch + c] = sum += tile[x * pitch + c];
+    __syncthreads();
+    for (unsigned y = 0; y < 32 && top + y < rows && col < cols; ++y) {
+      out[(top + y) * cols + col] = tile[y * pitch + x];
+    }
+  }
+}
+
+}  // namespace
+
+// Exercise 01. The answer "constant" does everything correctly, except for the value it returns.
+std::vector<double> time_steps_ms(const std::vector<Action>& steps) {
+  std::vector<double> ms(steps.size(), 42);
+  if (is("42")) return ms;
+  if (!is("no-sync-before") && !is("early-start")) synchronize();
+  for (std::size_t k = 0; k < steps.size(); ++k) ms[k] = time_step_ms(steps[k]);
+  if (is("constant")) ms.assign(steps.size(), 30);
+  return ms;
+}
+
+// Exercise 02.
+double time_job_us(cudaStream_t left, cudaStream_t right, const Action& launch,
+                   const Action& meanwhile) {
+  if (is("42")) return 42;
+  const Event start, left_end, right_end;
+  CUDA_CHECK(cudaEventRecord(start, right));
+  launch();
+  if (is("late-record")) meanwhile();
+  CUDA_CHECK(cudaEventRecord(left_end, left));
+  if (is("join")) CUDA_CHECK(cudaStreamWaitEvent(right, left_end));
+  CUDA_CHECK(cudaEventRecord(right_end, is("default-stream") ? nullptr : right));
+  if (is("early-sync")) CUDA_CHECK(cudaDeviceSynchronize());
+  if (is("host-thread")) {
+    std::thread(meanwhile).join();
+  } else if (!is("late-record")) {
+    meanwhile();
+  }
+  if (is("no-sync")) return 0;
+  while (is("polling") && cudaEventQuery(left_end) == cudaErrorNotReady) continue;
+  const double left_us = elapsed_us(start, left_end), right_us = elapsed_us(start, right_end);
+  CUDA_CHECK(cudaDeviceSynchronize());
+  if (is("constant")) return 20e3;
+  if (is("join") || is("one-stream")) return right_us;
+  return is("sum") ? left_us + right_us : std::max(left_us, right_us);
+}
+
+// Exercise 03. By default it reads each frame's events one frame later.
+std::vector<double> time_frames_us(int frames, const std::function<void(int)>& prepare,
+                                   const std::function<void(int)>& launch) {
+  std::vector<double> us(frames, 42);
+  if (is("42")) return us;
+  const Event starts[2], stops[2];
+  for (int k = 0; k <= frames; ++k) {
+    if (k < frames) {
+      if (is("early-start")) CUDA_CHECK(cudaEventRecord(starts[k % 2]));
+      prepare(k);
+      if (!is("early-start")) CUDA_CHECK(cudaEventRecord(starts[k % 2]));
+      launch(k);
+      CUDA_CHECK(cudaEventRecord(stops[k % 2]));
+      if (is("sync-each-frame")) synchronize();
+    }
+    if (k > 0) us[k - 1] = elapsed_us(starts[(k - 1) % 2], stops[(k - 1) % 2]);
+  }
+  if (is("constant")) us.assign(frames, 7e3);
+  return us;
+}
+
+// Exercise 04. By default it divides the lowest times.
+double speedup(const std::function<double()>& old_us, const std::function<double()>& new_us) {
+  if (is("42")) return 42;
+  if (is("constant")) return 2;
+  const int warm_up = is("no-warm-up") ? 0 : 11, samples = is("too-many-calls") ? 10 : 9;
+  std::vector<double> olds, news;
+  for (int k = 0; k < warm_up + samples; ++k) {
+    olds.push_back(old_us());
+    if (!is("not-alternating")) news.push_back(new_us());
+  }
+  while (news.size() < olds.size()) news.push_back(new_us());
+  const auto summary = [&](const std::vector<double>& us) {
+    return is("mean") ? std::accumulate(us.begin() + warm_up, us.end(), 0.0)
+                      : *std::min_element(us.begin() + warm_up, us.end());
+  };
+  return summary(olds) / summary(news);
+}
+
+// Exercise 05.
+double memory_gbps(const std::function<double(std::size_t)>& saxpy_us, std::size_t free_bytes) {
+  if (is("42")) return 42;
+  if (is("constant")) return 100;
+  const std::size_t large = is("small") ? 1 << 20 : free_bytes / 10, small = large / 3;
+  const double us = saxpy_us(large) - (is("one-size") ? 0 : saxpy_us(small));
+  std::size_t bytes = (is("one-size") ? large : large - small) * (is("one-array") ? 4 : 12);
+  if (is("int")) bytes = static_cast<int>(bytes);
+  return static_cast<double>(bytes) / (us / 1e6) / (is("gib") ? 1 << 30 : 1e9);
+}
+
+// Exercise 06. By default a second kernel saves the middle cell.
+std::vector<int> simulate(std::vector<int>& rod, int steps) {
+  const std::size_t n = rod.size();
+  std::vector<int> middles(steps);
+  DeviceBuffer<int> now(rod), next(rod), saved(middles);
+  for (int step = 0; step < steps; ++step) {
+    spread<<<blocks_for(n, 128), 128>>>(now.data(), next.data(), n);
+    std::swap(now, next);
+    save<<<1, 1>>>(now.data() + n / 2, saved.data() + step);
+    if (is("sync-each-step")) synchronize();
+    if (is("copy-each-step")) {
+      CUDA_CHECK(cudaMemcpy(&middles[step], now.data() + n / 2, 4, cudaMemcpyDeviceToHost));
+    }
+  }
+  rod = now.to_host();
+  return saved.to_host();
+}
+
+// Exercise 07. By default it uses 4-byte accesses in a grid-stride loop.
+void blend(const Pixel* a, const Pixel* b, Pixel* out, std::size_t n) {
+  if (is("on-the-cpu")) {
+    std::transform(a, a + n, b, out, [](int x, int y) { return (x + y) / 2; });
+    return;
+  }
+  const auto bytes = [&](std::size_t first, std::size_t count) {
+    if (count == 0) return;
+    blend_bytes<<<blocks_for(count, 32), 32>>>(a + first, b + first, out + first, count,
+                                               is("load-past-end") ? 1 : 0);
+  };
+  const std::size_t offset = reinterpret_cast<std::uintptr_t>(out) % 4;
+  if (is("bytes") || (is("aligned-only") && offset != 0)) return bytes(0, n);
+  const std::size_t head = std::min(n, (4 - offset) % 4), words = (n - head) / 4;
+  bytes(0, head);
+  blend_words<<<4, 128>>>(reinterpret_cast<const unsigned*>(a + head),
+                          reinterpret_cast<const unsigned*>(b + head),
+                          reinterpret_cast<unsigned*>(out + head), words);
+  if (!is("no-tail")) bytes(head + 4 * words, (n - head) % 4);
+}
+
+// Exercise 08.
+void running_sums(const int* in, int* out, std::size_t rows, std::size_t cols) {
+  const unsigned pitch = is("no-padding") ? 32 : 33;
+  sum_rows<<<blocks_for(rows, 32), 32, sizeof(int) * 32 * pitch>>>(in, out, rows, cols, pitch);
+}
+
+}  // namespace exercise
