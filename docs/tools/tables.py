@@ -32,7 +32,7 @@ ENGLISH = [
     "fp32 matrix multiplication, 4096 x 4096",
 ]
 CHINESE = [
-    "内核",
+    "核函数",
     "相对于设备内拷贝的速度",
     "相对于 NVIDIA 库的速度",
     "char 转 float，2^28 个元素",
@@ -97,7 +97,8 @@ def conversion_traffic() -> Table:
 
 
 def predicted_and_counted() -> Table:
-    table = [["kernel", *(f"{what}: predicted, counted" for what in ("load", "store", "conflict"))]]
+    counts = ("sectors per load", "sectors per store", "wavefronts per shared load")
+    table = [["kernel", *(f"{count}: predicted, measured" for count in counts)]]
     for row in recorded("08-transpose").rows:
         if row.id not in ("naive", "coalesced", "padded", "tuned"):
             continue
@@ -133,16 +134,16 @@ def counted(size: str, kernels: dict[str, str], metrics: dict[str, tuple[str, in
 
 
 def split_sectors() -> Table:
-    kernels = {"plain tiles": "transpose_tiles<64, 0>", "whole sectors": "transpose_tiles<64, 8>"}
+    kernels = {"plain tiles": "transpose_tiles<64, 0>", "aligned stores": "transpose_tiles<64, 8>"}
     metrics = {"sectors stored, millions": ("op_st.sum", 2), "read from memory, MB": (READ, 0)}
     return counted("8191x8193", kernels, metrics)
 
 
 def block_order() -> Table:
-    # Three steps launch this kernel equally often, in turn: whole sectors, across and tuned.
+    # Three steps launch this kernel equally often, in turn: aligned stores, reordered blocks, tuned.
     read = readings("09-order-ncu", "120001x515", "transpose_tiles<64, 8>", READ)
     return [
-        ["counted at 120001x515", "whole sectors", "across"],
+        ["counted at 120001x515", "aligned stores", "reordered blocks"],
         ["read from memory, MB", millions(read[0]), millions(read[len(read) // 2])],
     ]
 
@@ -150,7 +151,7 @@ def block_order() -> Table:
 def empty_tiles() -> Table:
     metrics = {
         "read from memory, MB": (READ, 0),
-        "instructions, millions, each for a warp": ("inst_executed.sum", 0),
+        "warp instructions executed, millions": ("inst_executed.sum", 0),
     }
     return counted(
         "16777259x3",

@@ -1,0 +1,357 @@
+// Generated from lessons/07-memory-bound-copy/example.cu and its headers. main() is at the end.
+// Compile with: nvcc -std=c++17 -O3 -arch=native example-07.cu
+// Lesson 07: compare a memory-bound kernel with a copy that moves the same number of bytes.
+
+// ---- kernels/2_consecutive.cuh ----
+// Step 2: several consecutive elements per thread. This is slower.
+
+// ---- kernels/1_naive.cuh ----
+// Step 1: signed chars to floats, one element per thread.
+
+// ---- timer.cuh ----
+// Times CUDA kernels correctly. Copy this one file into your project. It needs only C++17 and the
+// CUDA runtime. Lesson 04 explains how it works.
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+// Throws an exception if a CUDA call fails. If you already define CUDA_CHECK, yours is kept.
+#define STOPWATCH_CHECK(call) ::stopwatch::throw_on_error((call), #call, __FILE__, __LINE__)
+#ifndef CUDA_CHECK
+#define CUDA_CHECK STOPWATCH_CHECK
+#endif
+
+namespace stopwatch {
+
+struct CudaError : std::runtime_error {
+  CudaError(cudaError_t code, const std::string& text) : std::runtime_error(text), status(code) {}
+  cudaError_t status;
+};
+
+// Returns CUDA's error name and message. For the most common errors, it adds the fix.
+inline std::string explain(cudaError_t status) {
+  std::string text = std::string(cudaGetErrorName(status)) + ", " + cudaGetErrorString(status);
+  if (text.back() == '.') text.pop_back();
+  if (status == cudaErrorUnsupportedPtxVersion) text += ". The toolkit is newer than the driver";
+  if (status == cudaErrorUnsupportedPtxVersion || status == cudaErrorNoKernelImageForDevice) {
+    text += ". Rebuild for this GPU, with nvcc -arch=native or -DCMAKE_CUDA_ARCHITECTURES=native";
+    text += ". Below compute capability 7.5, use CUDA 12";
+  }
+  if (status == cudaErrorMisalignedAddress) text += ". Align each access to its size (lesson 07)";
+  return text;
+}
+
+inline void throw_on_error(cudaError_t status, const char* call, const char* path, int line) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Clears the error, so that the next check does not report it again.
+  std::string text = path + (std::string(path).find_last_of("/\\") + 1);  // The file name only.
+  text += ":" + std::to_string(line) + ": " + call + ": " + explain(status);
+  // A bad grid or block size is an invalid configuration in CUDA 12, an invalid value in CUDA 13.
+  if (status == cudaErrorInvalidConfiguration ||
+      (status == cudaErrorInvalidValue && std::string(call) == "cudaGetLastError()")) {
+    text += ". A launch takes 1 to 1024 threads per block, and 1 to 65535 blocks in y and z";
+  }
+  throw CudaError(status, text);
+}
+
+// A launch returns no status. This checks for a launch error, then synchronizes and checks again.
+inline void finish_launches() {
+  STOPWATCH_CHECK(cudaGetLastError());
+  STOPWATCH_CHECK(cudaDeviceSynchronize());
+}
+
+// Returns the number of blocks that `count` elements need, rounded up.
+inline unsigned blocks_for(std::size_t count, std::size_t per_block) {
+  const std::size_t blocks = (count + per_block - 1) / per_block;
+  if (blocks > INT32_MAX) throw std::runtime_error("this size needs more than 2^31 - 1 blocks");
+  return static_cast<unsigned>(blocks);
+}
+
+// An array in device memory. The destructor frees it.
+template <class T>
+class DeviceBuffer {
+ public:
+  explicit DeviceBuffer(std::size_t count) : size_(count) {
+    if (count > SIZE_MAX / sizeof(T)) throw std::bad_alloc();
+    T* memory = nullptr;
+    STOPWATCH_CHECK(cudaMalloc(&memory, bytes()));
+    data_.reset(memory);
+  }
+  explicit DeviceBuffer(const std::vector<T>& values) : DeviceBuffer(values.size()) {
+    STOPWATCH_CHECK(cudaMemcpy(data(), values.data(), bytes(), cudaMemcpyHostToDevice));
+    finish_launches();  // cudaMemcpy may return before the data has reached the device.
+  }
+
+  [[nodiscard]] T* data() const { return data_.get(); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(T); }
+  [[nodiscard]] std::vector<T> to_host() const {
+    std::vector<T> values(size_);
+    STOPWATCH_CHECK(cudaMemcpy(values.data(), data(), bytes(), cudaMemcpyDeviceToHost));
+    return values;
+  }
+  // Sets all bits to 1 (NaN in a float, -1 in an int), so that an old result cannot pass a check.
+  void poison() const { STOPWATCH_CHECK(cudaMemset(data(), 0xFF, bytes())); }
+
+ private:
+  std::size_t size_;
+  std::unique_ptr<T, cudaError_t (*)(void*)> data_{nullptr, cudaFree};
+};
+
+// A CUDA event that the destructor destroys. Pass it wherever CUDA expects a cudaEvent_t.
+class Event {
+ public:
+  explicit Event(unsigned flags = 0) {
+    cudaEvent_t event = nullptr;
+    STOPWATCH_CHECK(cudaEventCreateWithFlags(&event, flags));
+    event_.reset(event);
+  }
+  operator cudaEvent_t() const { return event_.get(); }
+
+ private:
+  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_{nullptr, cudaEventDestroy};
+};
+
+// Synchronizes on `stop`, and returns the time between the two events in microseconds.
+inline double elapsed_us(cudaEvent_t start, cudaEvent_t stop) {
+  float ms = 0;
+  STOPWATCH_CHECK(cudaEventSynchronize(stop));
+  STOPWATCH_CHECK(cudaEventElapsedTime(&ms, start, stop));
+  return 1e3 * ms;
+}
+
+enum class Cache : std::uint8_t { cold, warm };  // cold: flush the L2 cache before each sample.
+
+struct Timing {
+  double median_us, spread_percent;  // Spread: the interquartile range divided by the median.
+};
+
+#ifdef __CUDACC__  // A plain C++ compiler cannot compile kernels.
+
+// Reads the GPU's global timer, in nanoseconds. It does not depend on the SM clock frequency.
+__device__ inline std::uint64_t gpu_now_ns() {
+  std::uint64_t ns = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns));
+  return ns;
+}
+
+__device__ inline void spin_for(double us) {
+  const std::uint64_t end = gpu_now_ns() + static_cast<std::uint64_t>(us * 1e3);
+  while (gpu_now_ns() < end) continue;
+}
+
+// A kernel that runs for `us` microseconds on any GPU.
+static __global__ void spin(double us) { spin_for(us); }
+
+// Flushes the L2 cache. The store never runs, but it stops the compiler from removing the load.
+static __global__ void read_zeros(uint4* zeros, std::size_t n) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const uint4 four = i < n ? zeros[i] : uint4{};
+  if ((four.x | four.y | four.z | four.w) != 0) zeros[i] = uint4{};
+}
+
+// Takes one sample at a time: cache flush, delay, start event, your launch, stop event.
+class EventTimer {
+ public:
+  EventTimer(Cache cache, cudaStream_t stream)
+      : stream_(stream), n_(cache == Cache::cold ? 4 * l2_bytes() / sizeof(uint4) : 0), zeros_(n_) {
+    if (n_ > 0) STOPWATCH_CHECK(cudaMemsetAsync(zeros_.data(), 0, zeros_.bytes(), stream));
+  }
+
+  template <class Launch>
+  double sample_us(const Launch& launch) {
+    // The flush only reads. Writes would stay in the L2, and their write-back would be timed.
+    if (n_ > 0) read_zeros<<<blocks_for(n_, 256), 256, 0, stream_>>>(zeros_.data(), n_);
+    // During this delay the host queues the next three steps, so launch overhead is not timed.
+    spin<<<1, 1, 0, stream_>>>(delay_us_);
+    STOPWATCH_CHECK(cudaEventRecord(start_, stream_));
+    launch();
+    STOPWATCH_CHECK(cudaGetLastError());
+    STOPWATCH_CHECK(cudaEventRecord(stop_, stream_));
+    host_was_late_ = cudaEventQuery(start_) == cudaSuccess;
+    if (host_was_late_) delay_us_ = std::min(2 * delay_us_, 2000.0);
+    STOPWATCH_CHECK(cudaDeviceSynchronize());
+    return elapsed_us(start_, stop_);
+  }
+  [[nodiscard]] bool host_was_late() const { return host_was_late_; }
+
+ private:
+  static std::size_t l2_bytes() {
+    int device = 0, bytes = 0;
+    STOPWATCH_CHECK(cudaGetDevice(&device));
+    STOPWATCH_CHECK(cudaDeviceGetAttribute(&bytes, cudaDevAttrL2CacheSize, device));
+    return bytes;
+  }
+
+  cudaStream_t stream_;
+  std::size_t n_;
+  DeviceBuffer<uint4> zeros_;
+  Event start_, stop_;
+  double delay_us_ = 50;
+  bool host_was_late_ = false;
+};
+
+// Times the work that `launch` queues on `stream`. It calls `launch` many times.
+template <class Launch>
+Timing time_kernel(const Launch& launch, Cache cache = Cache::cold, cudaStream_t stream = nullptr) {
+  using Clock = std::chrono::steady_clock;
+  using namespace std::chrono_literals;
+  EventTimer timer(cache, stream);
+  timer.sample_us(launch);  // Warm-up: the first launch, then 10 ms of further launches.
+  for (const auto end = Clock::now() + 10ms; Clock::now() < end;) timer.sample_us(launch);
+  const auto end = Clock::now() + 100ms;
+  std::vector<double> us;
+  while (us.size() < 5 || Clock::now() < end) us.push_back(timer.sample_us(launch));
+  std::sort(us.begin(), us.end());
+  const std::size_t n = us.size();
+  return {us[n / 2], 100 * (us[3 * n / 4] - us[n / 4]) / us[n / 2]};
+}
+
+#endif
+
+// Prints a time and its effective bandwidth. `bytes` is the bytes read plus the bytes written.
+inline void print_bandwidth(const char* name, std::size_t bytes, Timing time) {
+  std::printf("%-24s %9.1f us  (spread %4.1f%%) %8.1f GB/s\n", name, time.median_us,
+              time.spread_percent, static_cast<double>(bytes) / time.median_us / 1e3);
+}
+
+// Throws if an element differs from its expected value by more than `tolerance`, or is NaN.
+template <class T>
+void check_result(const std::string& name, const std::vector<T>& found,
+                  const std::vector<T>& expected, double tolerance = 0) {
+  if (found.size() != expected.size()) throw std::runtime_error(name + " has the wrong size");
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const double got = found[i], want = expected[i];
+    if (found[i] == expected[i] || (tolerance > 0 && std::abs(got - want) <= tolerance)) continue;
+    char text[96];
+    std::snprintf(text, sizeof text, " is wrong: element %zu is %.9g, not %.9g", i, got, want);
+    throw std::runtime_error(name + text);
+  }
+}
+
+// Prints the GPU's name. Without a GPU, it prints where to find recorded output and returns false.
+inline bool find_gpu(const char* page) {
+  cudaDeviceProp gpu{};
+  const cudaError_t status = cudaGetDeviceProperties(&gpu, 0);
+  if (status == cudaSuccess) return std::printf("GPU: %s\n", gpu.name) > 0;
+  std::printf("No usable GPU (%s). The recorded output is in %s\n", cudaGetErrorName(status), page);
+  return false;
+}
+
+}  // namespace stopwatch
+// ---- end of timer.cuh ----
+
+using stopwatch::blocks_for;
+
+constexpr std::size_t block_threads = 256;
+
+// One element per thread. The accesses are coalesced, but a warp loads only 32 bytes.
+__global__ void convert_naive(const std::int8_t* in, float* out, std::size_t n) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = in[i];
+}
+
+template <int Threads>
+void launch_naive(const std::int8_t* in, float* out, std::size_t n) {
+  convert_naive<<<blocks_for(n, Threads), Threads>>>(in, out, n);
+}
+// ---- end of kernels/1_naive.cuh ----
+
+// Each thread converts Count consecutive elements, so neighboring threads are Count elements apart.
+template <std::size_t Count>
+__global__ void convert_consecutive(const std::int8_t* in, float* out, std::size_t n) {
+  const std::size_t block_start = blockIdx.x * block_threads * Count;
+  for (std::size_t k = 0; k < Count; ++k) {
+    const std::size_t i = block_start + threadIdx.x * Count + k;
+    if (i < n) out[i] = in[i];
+  }
+}
+
+template <std::size_t Count>
+void launch_consecutive(const std::int8_t* in, float* out, std::size_t n) {
+  convert_consecutive<Count><<<blocks_for(n, block_threads * Count), block_threads>>>(in, out, n);
+}
+// ---- end of kernels/2_consecutive.cuh ----
+
+// ---- kernels/3_interleaved.cuh ----
+// Step 3: several elements per thread, interleaved with those of the other threads.
+
+// Count elements per thread. Neighboring threads access neighboring elements, which is coalesced.
+template <std::size_t Count>
+__global__ void convert_interleaved(const std::int8_t* in, float* out, std::size_t n) {
+  const std::size_t block_start = blockIdx.x * block_threads * Count;
+  for (std::size_t k = 0; k < Count; ++k) {
+    const std::size_t i = block_start + k * block_threads + threadIdx.x;
+    if (i < n) out[i] = in[i];
+  }
+}
+
+template <std::size_t Count>
+void launch_interleaved(const std::int8_t* in, float* out, std::size_t n) {
+  convert_interleaved<Count><<<blocks_for(n, block_threads * Count), block_threads>>>(in, out, n);
+}
+// ---- end of kernels/3_interleaved.cuh ----
+
+// ---- kernels/5_vectorized.cuh ----
+// Step 5: vectorized loads and stores.
+
+__device__ inline float4 to_floats(char4 c) { return make_float4(c.x, c.y, c.z, c.w); }
+
+// Four elements per load and per store. `in` must be aligned to 4 bytes, and `out` to 16 bytes.
+__global__ void convert_vectorized(const std::int8_t* in, float* out, std::size_t n) {
+  const std::size_t i = 4 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);
+  if (i + 4 <= n) {
+    *reinterpret_cast<float4*>(out + i) = to_floats(*reinterpret_cast<const char4*>(in + i));
+  } else {  // The tail: fewer than four elements are left.
+    for (std::size_t k = i; k < n; ++k) out[k] = in[k];
+  }
+}
+
+inline void launch_vectorized(const std::int8_t* in, float* out, std::size_t n) {
+  convert_vectorized<<<blocks_for(n, 4 * block_threads), block_threads>>>(in, out, n);
+}
+// ---- end of kernels/5_vectorized.cuh ----
+
+using namespace stopwatch;
+
+constexpr std::size_t n = 1 << 25;    // The number of signed chars to convert to floats.
+constexpr std::size_t bytes = 5 * n;  // Each element is 1 byte read and 4 bytes written.
+
+int main() try {
+  if (!find_gpu("lessons/07-memory-bound-copy/README.md")) return 0;
+  std::vector<std::int8_t> chars(n);
+  for (std::size_t i = 0; i < n; ++i) chars[i] = static_cast<std::int8_t>(i % 251);
+  const std::vector<float> expected(chars.begin(), chars.end());
+  const DeviceBuffer<std::int8_t> in(chars);
+  const DeviceBuffer<float> out(n);
+
+  const auto report = [&](const char* name, const auto& launch) {
+    out.poison();
+    const Timing time = time_kernel([&] { launch(in.data(), out.data(), n); });
+    check_result(name, out.to_host(), expected);
+    print_bandwidth(name, bytes, time);
+  };
+  report("1 per thread", launch_naive<256>);
+  report("16 consecutive", launch_consecutive<16>);
+  report("16 interleaved", launch_interleaved<16>);
+  report("4 vectorized", launch_vectorized);
+
+  // The baseline. A copy of bytes / 2 reads and writes the same total as the kernels.
+  const DeviceBuffer<char> to(bytes / 2);
+  const auto copy = [&] {
+    CUDA_CHECK(cudaMemcpyAsync(to.data(), out.data(), to.bytes(), cudaMemcpyDeviceToDevice));
+  };
+  print_bandwidth("cudaMemcpy", bytes, time_kernel(copy));
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

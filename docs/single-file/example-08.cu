@@ -1,0 +1,441 @@
+// Generated from lessons/08-transpose/example.cu and its headers. main() is at the end.
+// Compile with: nvcc -std=c++17 -O3 -arch=native example-08.cu
+// Lesson 08: a fast transpose needs coalesced accesses and no shared memory bank conflicts.
+
+// ---- kernels/0_copy.cuh ----
+// Step 0: the baseline.
+
+// ---- kernels/tiles.cuh ----
+// Code that all steps use. A transpose is out[col][row] = in[row][col], for row-major matrices.
+
+// ---- timer.cuh ----
+// Times CUDA kernels correctly. Copy this one file into your project. It needs only C++17 and the
+// CUDA runtime. Lesson 04 explains how it works.
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+// Throws an exception if a CUDA call fails. If you already define CUDA_CHECK, yours is kept.
+#define STOPWATCH_CHECK(call) ::stopwatch::throw_on_error((call), #call, __FILE__, __LINE__)
+#ifndef CUDA_CHECK
+#define CUDA_CHECK STOPWATCH_CHECK
+#endif
+
+namespace stopwatch {
+
+struct CudaError : std::runtime_error {
+  CudaError(cudaError_t code, const std::string& text) : std::runtime_error(text), status(code) {}
+  cudaError_t status;
+};
+
+// Returns CUDA's error name and message. For the most common errors, it adds the fix.
+inline std::string explain(cudaError_t status) {
+  std::string text = std::string(cudaGetErrorName(status)) + ", " + cudaGetErrorString(status);
+  if (text.back() == '.') text.pop_back();
+  if (status == cudaErrorUnsupportedPtxVersion) text += ". The toolkit is newer than the driver";
+  if (status == cudaErrorUnsupportedPtxVersion || status == cudaErrorNoKernelImageForDevice) {
+    text += ". Rebuild for this GPU, with nvcc -arch=native or -DCMAKE_CUDA_ARCHITECTURES=native";
+    text += ". Below compute capability 7.5, use CUDA 12";
+  }
+  if (status == cudaErrorMisalignedAddress) text += ". Align each access to its size (lesson 07)";
+  return text;
+}
+
+inline void throw_on_error(cudaError_t status, const char* call, const char* path, int line) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Clears the error, so that the next check does not report it again.
+  std::string text = path + (std::string(path).find_last_of("/\\") + 1);  // The file name only.
+  text += ":" + std::to_string(line) + ": " + call + ": " + explain(status);
+  // A bad grid or block size is an invalid configuration in CUDA 12, an invalid value in CUDA 13.
+  if (status == cudaErrorInvalidConfiguration ||
+      (status == cudaErrorInvalidValue && std::string(call) == "cudaGetLastError()")) {
+    text += ". A launch takes 1 to 1024 threads per block, and 1 to 65535 blocks in y and z";
+  }
+  throw CudaError(status, text);
+}
+
+// A launch returns no status. This checks for a launch error, then synchronizes and checks again.
+inline void finish_launches() {
+  STOPWATCH_CHECK(cudaGetLastError());
+  STOPWATCH_CHECK(cudaDeviceSynchronize());
+}
+
+// Returns the number of blocks that `count` elements need, rounded up.
+inline unsigned blocks_for(std::size_t count, std::size_t per_block) {
+  const std::size_t blocks = (count + per_block - 1) / per_block;
+  if (blocks > INT32_MAX) throw std::runtime_error("this size needs more than 2^31 - 1 blocks");
+  return static_cast<unsigned>(blocks);
+}
+
+// An array in device memory. The destructor frees it.
+template <class T>
+class DeviceBuffer {
+ public:
+  explicit DeviceBuffer(std::size_t count) : size_(count) {
+    if (count > SIZE_MAX / sizeof(T)) throw std::bad_alloc();
+    T* memory = nullptr;
+    STOPWATCH_CHECK(cudaMalloc(&memory, bytes()));
+    data_.reset(memory);
+  }
+  explicit DeviceBuffer(const std::vector<T>& values) : DeviceBuffer(values.size()) {
+    STOPWATCH_CHECK(cudaMemcpy(data(), values.data(), bytes(), cudaMemcpyHostToDevice));
+    finish_launches();  // cudaMemcpy may return before the data has reached the device.
+  }
+
+  [[nodiscard]] T* data() const { return data_.get(); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(T); }
+  [[nodiscard]] std::vector<T> to_host() const {
+    std::vector<T> values(size_);
+    STOPWATCH_CHECK(cudaMemcpy(values.data(), data(), bytes(), cudaMemcpyDeviceToHost));
+    return values;
+  }
+  // Sets all bits to 1 (NaN in a float, -1 in an int), so that an old result cannot pass a check.
+  void poison() const { STOPWATCH_CHECK(cudaMemset(data(), 0xFF, bytes())); }
+
+ private:
+  std::size_t size_;
+  std::unique_ptr<T, cudaError_t (*)(void*)> data_{nullptr, cudaFree};
+};
+
+// A CUDA event that the destructor destroys. Pass it wherever CUDA expects a cudaEvent_t.
+class Event {
+ public:
+  explicit Event(unsigned flags = 0) {
+    cudaEvent_t event = nullptr;
+    STOPWATCH_CHECK(cudaEventCreateWithFlags(&event, flags));
+    event_.reset(event);
+  }
+  operator cudaEvent_t() const { return event_.get(); }
+
+ private:
+  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_{nullptr, cudaEventDestroy};
+};
+
+// Synchronizes on `stop`, and returns the time between the two events in microseconds.
+inline double elapsed_us(cudaEvent_t start, cudaEvent_t stop) {
+  float ms = 0;
+  STOPWATCH_CHECK(cudaEventSynchronize(stop));
+  STOPWATCH_CHECK(cudaEventElapsedTime(&ms, start, stop));
+  return 1e3 * ms;
+}
+
+enum class Cache : std::uint8_t { cold, warm };  // cold: flush the L2 cache before each sample.
+
+struct Timing {
+  double median_us, spread_percent;  // Spread: the interquartile range divided by the median.
+};
+
+#ifdef __CUDACC__  // A plain C++ compiler cannot compile kernels.
+
+// Reads the GPU's global timer, in nanoseconds. It does not depend on the SM clock frequency.
+__device__ inline std::uint64_t gpu_now_ns() {
+  std::uint64_t ns = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns));
+  return ns;
+}
+
+__device__ inline void spin_for(double us) {
+  const std::uint64_t end = gpu_now_ns() + static_cast<std::uint64_t>(us * 1e3);
+  while (gpu_now_ns() < end) continue;
+}
+
+// A kernel that runs for `us` microseconds on any GPU.
+static __global__ void spin(double us) { spin_for(us); }
+
+// Flushes the L2 cache. The store never runs, but it stops the compiler from removing the load.
+static __global__ void read_zeros(uint4* zeros, std::size_t n) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const uint4 four = i < n ? zeros[i] : uint4{};
+  if ((four.x | four.y | four.z | four.w) != 0) zeros[i] = uint4{};
+}
+
+// Takes one sample at a time: cache flush, delay, start event, your launch, stop event.
+class EventTimer {
+ public:
+  EventTimer(Cache cache, cudaStream_t stream)
+      : stream_(stream), n_(cache == Cache::cold ? 4 * l2_bytes() / sizeof(uint4) : 0), zeros_(n_) {
+    if (n_ > 0) STOPWATCH_CHECK(cudaMemsetAsync(zeros_.data(), 0, zeros_.bytes(), stream));
+  }
+
+  template <class Launch>
+  double sample_us(const Launch& launch) {
+    // The flush only reads. Writes would stay in the L2, and their write-back would be timed.
+    if (n_ > 0) read_zeros<<<blocks_for(n_, 256), 256, 0, stream_>>>(zeros_.data(), n_);
+    // During this delay the host queues the next three steps, so launch overhead is not timed.
+    spin<<<1, 1, 0, stream_>>>(delay_us_);
+    STOPWATCH_CHECK(cudaEventRecord(start_, stream_));
+    launch();
+    STOPWATCH_CHECK(cudaGetLastError());
+    STOPWATCH_CHECK(cudaEventRecord(stop_, stream_));
+    host_was_late_ = cudaEventQuery(start_) == cudaSuccess;
+    if (host_was_late_) delay_us_ = std::min(2 * delay_us_, 2000.0);
+    STOPWATCH_CHECK(cudaDeviceSynchronize());
+    return elapsed_us(start_, stop_);
+  }
+  [[nodiscard]] bool host_was_late() const { return host_was_late_; }
+
+ private:
+  static std::size_t l2_bytes() {
+    int device = 0, bytes = 0;
+    STOPWATCH_CHECK(cudaGetDevice(&device));
+    STOPWATCH_CHECK(cudaDeviceGetAttribute(&bytes, cudaDevAttrL2CacheSize, device));
+    return bytes;
+  }
+
+  cudaStream_t stream_;
+  std::size_t n_;
+  DeviceBuffer<uint4> zeros_;
+  Event start_, stop_;
+  double delay_us_ = 50;
+  bool host_was_late_ = false;
+};
+
+// Times the work that `launch` queues on `stream`. It calls `launch` many times.
+template <class Launch>
+Timing time_kernel(const Launch& launch, Cache cache = Cache::cold, cudaStream_t stream = nullptr) {
+  using Clock = std::chrono::steady_clock;
+  using namespace std::chrono_literals;
+  EventTimer timer(cache, stream);
+  timer.sample_us(launch);  // Warm-up: the first launch, then 10 ms of further launches.
+  for (const auto end = Clock::now() + 10ms; Clock::now() < end;) timer.sample_us(launch);
+  const auto end = Clock::now() + 100ms;
+  std::vector<double> us;
+  while (us.size() < 5 || Clock::now() < end) us.push_back(timer.sample_us(launch));
+  std::sort(us.begin(), us.end());
+  const std::size_t n = us.size();
+  return {us[n / 2], 100 * (us[3 * n / 4] - us[n / 4]) / us[n / 2]};
+}
+
+#endif
+
+// Prints a time and its effective bandwidth. `bytes` is the bytes read plus the bytes written.
+inline void print_bandwidth(const char* name, std::size_t bytes, Timing time) {
+  std::printf("%-24s %9.1f us  (spread %4.1f%%) %8.1f GB/s\n", name, time.median_us,
+              time.spread_percent, static_cast<double>(bytes) / time.median_us / 1e3);
+}
+
+// Throws if an element differs from its expected value by more than `tolerance`, or is NaN.
+template <class T>
+void check_result(const std::string& name, const std::vector<T>& found,
+                  const std::vector<T>& expected, double tolerance = 0) {
+  if (found.size() != expected.size()) throw std::runtime_error(name + " has the wrong size");
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const double got = found[i], want = expected[i];
+    if (found[i] == expected[i] || (tolerance > 0 && std::abs(got - want) <= tolerance)) continue;
+    char text[96];
+    std::snprintf(text, sizeof text, " is wrong: element %zu is %.9g, not %.9g", i, got, want);
+    throw std::runtime_error(name + text);
+  }
+}
+
+// Prints the GPU's name. Without a GPU, it prints where to find recorded output and returns false.
+inline bool find_gpu(const char* page) {
+  cudaDeviceProp gpu{};
+  const cudaError_t status = cudaGetDeviceProperties(&gpu, 0);
+  if (status == cudaSuccess) return std::printf("GPU: %s\n", gpu.name) > 0;
+  std::printf("No usable GPU (%s). The recorded output is in %s\n", cudaGetErrorName(status), page);
+  return false;
+}
+
+}  // namespace stopwatch
+// ---- end of timer.cuh ----
+
+// Each block moves one square tile. A block is 32 threads wide, so a warp is one row of threads.
+constexpr unsigned tile = 32;
+constexpr unsigned block_rows = 8;
+const dim3 block_shape(32, block_rows);
+
+struct Corner {
+  std::size_t row, col;
+};
+
+// The size of the grid. It is one-dimensional, because grid.y is limited to 65,535 and a tall
+// matrix can have more rows of tiles than that.
+inline unsigned tile_count(std::size_t rows, std::size_t cols, unsigned edge) {
+  using stopwatch::blocks_for;
+  return blocks_for(std::size_t{blocks_for(rows, edge)} * blocks_for(cols, edge), 1);
+}
+
+// The first row and column of this block's tile. Blocks are numbered along the input's rows.
+__device__ inline Corner tile_corner(std::size_t cols) {
+  const auto tiles_across = static_cast<unsigned>((cols + tile - 1) / tile);
+  return {std::size_t{blockIdx.x / tiles_across} * tile,
+          std::size_t{blockIdx.x % tiles_across} * tile};
+}
+// ---- end of kernels/tiles.cuh ----
+
+// Copies the matrix with the same tiles, without transposing it. Loads and stores are coalesced.
+__global__ void copy_tiles(const float* __restrict__ in, float* __restrict__ out, std::size_t rows,
+                           std::size_t cols) {
+  const Corner corner = tile_corner(cols);
+  for (unsigned k = 0; k < tile; k += block_rows) {
+    const std::size_t row = corner.row + threadIdx.y + k, col = corner.col + threadIdx.x;
+    if (row < rows && col < cols) {
+      out[row * cols + col] = in[row * cols + col];
+    }
+  }
+}
+
+inline void launch_copy(const float* in, float* out, std::size_t rows, std::size_t cols) {
+  copy_tiles<<<tile_count(rows, cols, tile), block_shape>>>(in, out, rows, cols);
+}
+// ---- end of kernels/0_copy.cuh ----
+
+// ---- kernels/1_naive.cuh ----
+// Step 1: the naive transpose.
+
+// A warp reads part of a row (coalesced), and writes part of a column (not coalesced).
+__global__ void transpose_naive(const float* __restrict__ in, float* __restrict__ out,
+                                std::size_t rows, std::size_t cols) {
+  const Corner corner = tile_corner(cols);
+  for (unsigned k = 0; k < tile; k += block_rows) {
+    const std::size_t row = corner.row + threadIdx.y + k, col = corner.col + threadIdx.x;
+    if (row < rows && col < cols) {
+      out[col * rows + row] = in[row * cols + col];
+    }
+  }
+}
+
+inline void launch_naive(const float* in, float* out, std::size_t rows, std::size_t cols) {
+  transpose_naive<<<tile_count(rows, cols, tile), block_shape>>>(in, out, rows, cols);
+}
+// ---- end of kernels/1_naive.cuh ----
+
+// ---- kernels/2_coalesced.cuh ----
+// Step 2: coalesced stores, through shared memory.
+
+// Transposes the tile in shared memory, so a warp reads and writes global memory along rows.
+__global__ void transpose_coalesced(const float* __restrict__ in, float* __restrict__ out,
+                                    std::size_t rows, std::size_t cols) {
+  __shared__ float shared_tile[tile][tile];
+  const Corner corner = tile_corner(cols);
+  for (unsigned k = 0; k < tile; k += block_rows) {
+    const unsigned x = threadIdx.x, y = threadIdx.y + k;
+    const std::size_t row = corner.row + y, col = corner.col + x;
+    if (row < rows && col < cols) shared_tile[y][x] = in[row * cols + col];
+  }
+  __syncthreads();  // Each thread will read elements that other threads wrote.
+  for (unsigned k = 0; k < tile; k += block_rows) {
+    const unsigned x = threadIdx.x, y = threadIdx.y + k;
+    const std::size_t row = corner.row + x, col = corner.col + y;
+    if (row < rows && col < cols) out[col * rows + row] = shared_tile[x][y];  // A bank conflict.
+  }
+}
+
+inline void launch_coalesced(const float* in, float* out, std::size_t rows, std::size_t cols) {
+  transpose_coalesced<<<tile_count(rows, cols, tile), block_shape>>>(in, out, rows, cols);
+}
+// ---- end of kernels/2_coalesced.cuh ----
+
+// ---- kernels/3_padded.cuh ----
+// Step 3: no bank conflicts.
+
+constexpr unsigned padding = 1;
+
+// The only change is the padding. With one unused float per row, a column uses all 32 banks.
+__global__ void transpose_padded(const float* __restrict__ in, float* __restrict__ out,
+                                 std::size_t rows, std::size_t cols) {
+  __shared__ float shared_tile[tile][tile + padding];
+  const Corner corner = tile_corner(cols);
+  for (unsigned k = 0; k < tile; k += block_rows) {
+    const unsigned x = threadIdx.x, y = threadIdx.y + k;
+    const std::size_t row = corner.row + y, col = corner.col + x;
+    if (row < rows && col < cols) shared_tile[y][x] = in[row * cols + col];
+  }
+  __syncthreads();  // Each thread will read elements that other threads wrote.
+  for (unsigned k = 0; k < tile; k += block_rows) {
+    const unsigned x = threadIdx.x, y = threadIdx.y + k;
+    const std::size_t row = corner.row + x, col = corner.col + y;
+    if (row < rows && col < cols) out[col * rows + row] = shared_tile[x][y];
+  }
+}
+
+inline void launch_padded(const float* in, float* out, std::size_t rows, std::size_t cols) {
+  transpose_padded<<<tile_count(rows, cols, tile), block_shape>>>(in, out, rows, cols);
+}
+// ---- end of kernels/3_padded.cuh ----
+
+// ---- kernels/4_tuned.cuh ----
+// Step 4: more bytes in flight, and a better order of the blocks.
+
+constexpr unsigned big_tile = 64;
+
+// The padded kernel with more bytes in flight: the tile is larger, and a thread starts all its
+// loads before it uses one. Blocks are numbered down the input's columns, which are the output's
+// rows. So blocks that run at the same time write to neighboring addresses.
+__global__ void transpose_tuned(const float* __restrict__ in, float* __restrict__ out,
+                                std::size_t rows, std::size_t cols) {
+  __shared__ float shared_tile[big_tile][big_tile + 1];
+  const auto tiles_down = static_cast<unsigned>((rows + big_tile - 1) / big_tile);
+  const std::size_t row = std::size_t{blockIdx.x % tiles_down} * big_tile;
+  const std::size_t col = std::size_t{blockIdx.x / tiles_down} * big_tile;
+
+  // The 64-bit arithmetic is done once. That saves registers, which raises the occupancy.
+  const auto height = static_cast<unsigned>(min(rows - row, std::size_t{big_tile}));
+  const auto width = static_cast<unsigned>(min(cols - col, std::size_t{big_tile}));
+  const unsigned x = threadIdx.x, y = threadIdx.y;
+  const std::size_t from = (row + y) * cols + col + x;
+  const std::size_t to = (col + y) * rows + row + x;
+
+  float loaded[big_tile / block_rows] = {};
+  for (unsigned k = 0; k < big_tile; k += block_rows) {
+    if (y + k < height && x < width) loaded[k / block_rows] = in[from + k * cols];
+  }
+  for (unsigned k = 0; k < big_tile; k += block_rows) {
+    shared_tile[y + k][x] = loaded[k / block_rows];
+  }
+  __syncthreads();
+  for (unsigned k = 0; k < big_tile; k += block_rows) {
+    if (x < height && y + k < width) out[to + k * rows] = shared_tile[x][y + k];
+  }
+}
+
+inline void launch_tuned(const float* in, float* out, std::size_t rows, std::size_t cols) {
+  const dim3 block(big_tile, block_rows);
+  transpose_tuned<<<tile_count(rows, cols, big_tile), block>>>(in, out, rows, cols);
+}
+// ---- end of kernels/4_tuned.cuh ----
+
+using namespace stopwatch;
+
+constexpr std::size_t rows = 4096, cols = 5120;  // The shape of the input.
+// Each element is read once and written once.
+constexpr std::size_t bytes = 2 * sizeof(float) * rows * cols;
+
+int main() try {
+  if (!find_gpu("lessons/08-transpose/README.md")) return 0;
+  const auto value = [](std::size_t i) { return static_cast<float>(i % 1'000'003); };
+  std::vector<float> matrix(rows * cols), transposed(rows * cols);
+  for (std::size_t i = 0; i < rows * cols; ++i) matrix[i] = value(i);
+  for (std::size_t col = 0; col < cols; ++col) {
+    for (std::size_t row = 0; row < rows; ++row)
+      transposed[col * rows + row] = value(row * cols + col);
+  }
+  const DeviceBuffer<float> in(matrix), out(rows * cols);
+
+  const auto report = [&](const char* name, const auto& launch,
+                          const std::vector<float>& expected) {
+    out.poison();
+    const Timing time = time_kernel([&] { launch(in.data(), out.data(), rows, cols); });
+    check_result(name, out.to_host(), expected);
+    print_bandwidth(name, bytes, time);
+  };
+  report("copy (no transpose)", launch_copy, matrix);
+  report("naive", launch_naive, transposed);
+  report("coalesced", launch_coalesced, transposed);
+  report("padded", launch_padded, transposed);
+  report("tuned", launch_tuned, transposed);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
