@@ -40,6 +40,12 @@ TEST_CASE("times and sizes keep three digits across their units") {
   CHECK(bytes_text(std::uint64_t{3} << 29) == "1.50 GiB");
 }
 
+TEST_CASE("a number that rounds to zero has no minus sign") {
+  CHECK(fixed(-0.004, 2) == "0.00");
+  CHECK(fixed(-0.4, 0) == "0");
+  CHECK(fixed(-0.006, 2) == "-0.01");
+}
+
 TEST_CASE("a table shows bandwidth relative to memcpy and the peak, and no time for a wrong row") {
   CHECK(
       table_text(example(), 4000) ==

@@ -6,7 +6,11 @@
 namespace stopwatch {
 
 std::string fixed(double value, int decimals) {
-  return std::isfinite(value) ? concat(std::fixed, std::setprecision(decimals), value) : "-";
+  if (!std::isfinite(value)) return "-";
+  const std::string text = concat(std::fixed, std::setprecision(decimals), value);
+  const bool is_negative_zero =
+      text[0] == '-' && text.find_first_not_of("-0.") == std::string::npos;
+  return text.substr(is_negative_zero ? 1 : 0);
 }
 
 std::string three_digits(double value) {

@@ -17,12 +17,12 @@ void add_row(Table& table, const std::string& name, const Launch& launch, const 
   const double timer_us = summarise(by_timer).median_us;
   row.with("measure, us", measure_us)
       .with("time_kernel, us", timer_us)
-      .with("gap, %", 100 * (timer_us / measure_us - 1));
+      .with("difference, %", 100 * (timer_us / measure_us - 1));
 }
 
 void bench(Lesson& lesson) {
-  if (!lesson.gpu_for("time_kernel against measure")) return;
-  Table table{.title = "time_kernel against measure", .id = "timer-against-measure"};
+  if (!lesson.gpu_for("comparing time_kernel with measure")) return;
+  Table table{.title = "time_kernel compared with measure", .id = "timer-against-measure"};
   Settings settings = lesson.settings();
   for (const Cache cache : {Cache::cold, Cache::warm}) {
     settings.cache = cache;
@@ -47,8 +47,8 @@ void bench(Lesson& lesson) {
   lesson.claim({
       .text = "The medians of time_kernel and measure agree within 1%.",
       .held = worst <= 1,
-      .evidence =
-          concat("the largest gap in ", table.rows.size(), " cases is ", fixed(worst, 2), "%"),
+      .evidence = concat("the largest difference in ", table.rows.size(), " cases is ",
+                         fixed(worst, 2), "%"),
       .otherwise =
           "Another program is using the GPU, or its clock frequency changed during the run.",
       .id = "timer-agrees",
