@@ -42,16 +42,12 @@ void barrier(int id, int line);
 
 // The vector types are aligned as on the GPU, so UndefinedBehaviorSanitizer finds a misaligned
 // access.
-#define STOPWATCH_PAIR(name, T)           \
-  struct alignas(2 * sizeof(T)) name##2 { \
-    T x, y;                               \
-  };                                      \
+#define STOPWATCH_PAIR(name, T)                      \
+  struct alignas(2 * sizeof(T)) name##2 { T x, y; }; \
   __device__ inline name##2 make_##name##2(T x, T y) { return {x, y}; }
-#define STOPWATCH_VECTORS(name, T)        \
-  STOPWATCH_PAIR(name, T)                 \
-  struct alignas(4 * sizeof(T)) name##4 { \
-    T x, y, z, w;                         \
-  };                                      \
+#define STOPWATCH_VECTORS(name, T)                         \
+  STOPWATCH_PAIR(name, T)                                  \
+  struct alignas(4 * sizeof(T)) name##4 { T x, y, z, w; }; \
   __device__ inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 STOPWATCH_VECTORS(char, signed char)
 STOPWATCH_VECTORS(uchar, unsigned char)

@@ -75,9 +75,7 @@ void judge_synchronization(testing::Grader& grader, const Profiler& profile) {
 
   grader.require_near(
       "a step that launches a kernel",
-      [&] {
-        return Reading{profile({kernel, look}).at(0), 50, " ms"};
-      },
+      [&] { return Reading{profile({kernel, look}).at(0), 50, " ms"}; },
       "Synchronize first, and then stop the clock.");
   const auto after_earlier_work = [&] {
     kernel();

@@ -61,11 +61,7 @@ void judge(testing::Grader& grader) {
   const auto require = [&](const std::string& what, Lengths lengths, const std::string& hint) {
     const double known_us = std::max(lengths.left_us, lengths.right_us);
     grader.require_near(
-        what,
-        [&] {
-          return testing::Reading{run_job(yours, lengths).us, known_us, " us"};
-        },
-        hint);
+        what, [&] { return testing::Reading{run_job(yours, lengths).us, known_us, " us"}; }, hint);
   };
   const std::string both =
       "An event waits only for the work in its own stream, and either half may finish last. "

@@ -82,9 +82,7 @@ void judge(testing::Grader& grader) {
   for (int k = 0; k < frames; ++k) overlapped_us += known_us(k);
   grader.require_near(
       "the total time of all frames",
-      [&] {
-        return Reading{run_frames(yours, prepare_us).total_us, overlapped_us, " us"};
-      },
+      [&] { return Reading{run_frames(yours, prepare_us).total_us, overlapped_us, " us"}; },
       synchronize_last);
 }
 

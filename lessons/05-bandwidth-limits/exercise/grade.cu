@@ -63,9 +63,7 @@ void try_gpus(testing::Grader& grader, const std::string& how, double (*read_us)
     };
     grader.require_near(
         how + gpu.what,
-        [&] {
-          return testing::Reading{yours(saxpy_us, gpu.free_bytes), gpu.gbps, " GB/s", 3};
-        },
+        [&] { return testing::Reading{yours(saxpy_us, gpu.free_bytes), gpu.gbps, " GB/s", 3}; },
         gpu.hint);
   }
 }
