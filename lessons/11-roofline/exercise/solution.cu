@@ -26,8 +26,7 @@ __global__ void convolve(const float* in, Weights weights, float* out, std::size
     return;
   }
   float sums[outputs] = {};
-#pragma unroll  // Every index becomes a constant, so the `if` disappears and `sums` is in
-                // registers.
+#pragma unroll  // Every index becomes a constant, so `sums` is in registers and no `if` remains.
   for (int j = 0; j < outputs + taps; j += 4) {
     const float4 four = *reinterpret_cast<const float4*>(in + first + j);
     const float x[] = {four.x, four.y, four.z, four.w};

@@ -1,5 +1,4 @@
-// Helpers for all steps of the matrix multiplication C (m x n) = A (m x k) times B (k x n), in
-// fp32.
+// Helpers for all steps of the fp32 matrix multiplication C (m x n) = A (m x k) times B (k x n).
 #pragma once
 
 #include "timer.cuh"
