@@ -80,7 +80,7 @@ def warm_up(run: Run) -> Canvas | None:
         canvas.bottom = max(canvas.bottom, up.start + 24 + LINE_HEIGHT * len(name))
 
         # The note goes above this kernel's tallest bar, with a line down to the first bar.
-        first, later = launches[0].us, median(row.us for row in launches[1:])
+        first, later = launches[0].us, median(row.us for row in launches[1:shown])
         times_text = f"{first / later:.{0 if first > 10 * later else 1}f}"
         y = up(max(row.us for row in launches[:shown])) - 56
         canvas.line([(left, up(first)), (left, y - 8)], ORANGE, 2)
@@ -133,7 +133,7 @@ def transfers(run: Run) -> Canvas | None:
 
 def break_even(table_id: str, operation: str) -> Plot:
     names = {
-        "CPU": "CPU",
+        "CPU": "CPU: one core or all cores, whichever is faster",
         "round trip": "GPU, round trip: transfers to and from the GPU for every kernel",
         "kept": "GPU, data kept on the GPU: many kernels share the transfers",
     }

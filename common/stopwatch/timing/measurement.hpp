@@ -49,7 +49,7 @@ inline constexpr const char* above_peak =
     "Above the theoretical bandwidth: the data came from a cache, the compiler removed the "
     "accesses, or the byte count is wrong (lesson 04).";
 inline constexpr const char* fits_in_cache =
-    "The data fits in the L2 cache, so this does not measure device memory bandwidth (lesson 04).";
+    "The data fits in the L2 cache. Use more data to measure device memory bandwidth (lesson 04).";
 inline constexpr const char* debug_build =
     "Debug build: the code is not optimized. Measure a Release build, without -G (lesson 04).";
 inline constexpr const char* noisy =

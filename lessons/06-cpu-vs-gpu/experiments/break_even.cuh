@@ -95,7 +95,7 @@ inline void show_sweep(Lesson& lesson, const std::string& title, const std::stri
   }
   lesson.show(table);
   if (!lesson.has_gpu()) return;
-  lesson.print(concat(title, ": the break-even point\n  with transfers        ",
+  lesson.print(concat(title, ": the break-even point\n  round trip            ",
                       break_even_text(jobs, &JobTimes::round_trip_us), "\n  no transfers          ",
                       break_even_text(jobs, &JobTimes::no_transfers_us),
                       "\n  data kept on the GPU  ", break_even_text(jobs, &JobTimes::kept_us),
