@@ -244,17 +244,17 @@ def banks() -> Canvas:
 
 
 def shifted_tile() -> Canvas:
-    canvas = Canvas("Aligning each block's writes with the memory sectors")
+    canvas = Canvas("Aligning each block's stores with the memory sectors")
     canvas.paragraph(
         "Memory is accessed in sectors of 8 floats. The black lines are their boundaries. These"
         " output rows are 47 floats long, so most of them start inside a sector. One block writes"
-        " 16 floats of each row. Accessing fewer sectors is faster.",
+        " a segment of 16 floats in each row. Accessing fewer sectors is faster.",
         GRAY,
     )
     cell, length, piece, left = 9.5, 47, 16, 60
     cases = [
-        (False, "Plain tiles: the block starts at the same column in every row"),
-        (True, "Shifted tiles: in each row, the start moves back to a sector boundary"),
+        (False, "Plain tiles: each segment starts at the same column"),
+        (True, "Aligned stores: each segment moves to the left, to a sector boundary"),
     ]
     for shifted, words in cases:
         heading(canvas, words)
