@@ -287,7 +287,7 @@ int main() try {
   if (!find_gpu("lessons/01-clock-pitfalls/README.md")) return 0;
   const DeviceBuffer<int> out(n);
   launch(out.data());  // A warm-up: the first launch also loads the kernels (lesson 04).
-  out.poison();        // Erases the warm-up's result, so that the check below is a real one.
+  out.poison();        // Overwrites the warm-up's result, so that it cannot pass the check.
   CUDA_CHECK(cudaDeviceSynchronize());
 
   const auto start = std::chrono::steady_clock::now();

@@ -307,7 +307,7 @@ double run_both_ms(cudaStream_t stream, std::uint32_t* result, bool synchronize_
   CUDA_CHECK(cudaStreamSynchronize(stream));
   const auto stop = std::chrono::steady_clock::now();
 
-  const Step advance_on_cpu = all_steps();  // The same computation, for the check.
+  const Step advance_on_cpu = all_steps();  // The CPU's version of that short kernel.
   const std::vector<std::uint32_t> expected(n, advance_on_cpu(1));
   check_result("advance", {result, result + n}, expected);
   return std::chrono::duration<double, std::milli>(stop - start).count();
