@@ -18,7 +18,8 @@ This notebook contains the twelve examples of a course on timing CUDA code and m
 lesson's page in the repository explains its example in detail.
 
 For each lesson, make a prediction, run the cell, and compare. Then edit the code and run the cell
-again. The answers describe an NVIDIA H100, so your numbers will be different.
+again. The answers describe an NVIDIA H100, so your numbers will be different. The glossary
+at the end of this notebook defines the technical terms.
 
 ## Setup
 
@@ -97,10 +98,17 @@ def lesson_cells(lesson: Path) -> list[tuple[str, str]]:
     ]
 
 
+def glossary() -> str:
+    """The glossary's table, without its column of links."""
+    page = (ROOT / "docs" / "glossary.md").read_text(encoding="utf-8")
+    return "## Glossary\n\n" + "\n".join(re.findall(r"(?m)^(\|.*\|)[^|]*\|$", page))
+
+
 def notebook() -> str:
     timer = "%%writefile timer.cuh\n" + TIMER.read_text(encoding="utf-8")
     cells = [("markdown", INTRODUCTION), ("code", MAGIC), ("code", timer)]
     cells += [cell for lesson in LESSONS for cell in lesson_cells(lesson)]
+    cells.append(("markdown", glossary()))
     document = {
         "nbformat": 4,
         "nbformat_minor": 4,

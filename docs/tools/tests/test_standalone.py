@@ -5,7 +5,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from standalone import LESSONS, TIMER, inlined, notebook, page_part
+from standalone import LESSONS, TIMER, glossary, inlined, notebook, page_part
 
 
 class Standalone(unittest.TestCase):
@@ -36,6 +36,10 @@ class Standalone(unittest.TestCase):
     def test_text_from_a_page_has_no_links(self):
         self.assertEqual(page_part(self.lesson, r"\A# (.*?)$"), "77: See `f`")
         self.assertRaises(LookupError, page_part, self.lesson, "(Predict)")
+
+    def test_the_glossary_keeps_each_term_and_its_meaning(self):
+        self.assertIn("| term | meaning |\n|---|---|\n", glossary())
+        self.assertIn("\n| device | The GPU and its memory. |\n", glossary())
 
     def test_the_notebook_has_every_example_in_order(self):
         cells = json.loads(notebook())["cells"]
