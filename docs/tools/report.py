@@ -8,7 +8,9 @@ import io
 import math
 import os
 import sys
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ceilings import share
 from report_page import Column, page
@@ -97,19 +99,23 @@ def to_csv(columns: list[Column]) -> str:
 
 
 def save(files: dict[Path, str]) -> None:
-    """Writes temporary files first, so that no file is replaced until all of them are written."""
-    drafts = {path: path.with_name(f".{path.name}.draft") for path in files}
-    try:
-        for path, text in files.items():
-            drafts[path].write_bytes(text.encode(errors="replace"))
-        for path, draft in drafts.items():
-            draft.replace(path)
-    except OSError as error:
-        raise BadFile(f"{path}: it cannot be written: {error.strerror}") from error
-    finally:
-        for draft in drafts.values():
-            if draft.exists():
-                draft.unlink()
+    """Writes all files or none. If a step fails, the earlier steps are undone in reverse order."""
+    with ExitStack() as folders, ExitStack() as undo:
+        try:
+            for path, text in files.items():
+                if path.is_dir():
+                    raise BadFile(f"{path}: it cannot be written: it is a folder")
+                folder = folders.enter_context(TemporaryDirectory(prefix=".", dir=path.parent))
+                draft, earlier = Path(folder, "draft"), Path(folder, "earlier")
+                draft.write_bytes(text.encode(errors="replace"))
+                if os.path.lexists(path):
+                    path.replace(earlier)
+                    undo.callback(earlier.replace, path)
+                draft.replace(path)
+                undo.callback(path.unlink)
+        except OSError as error:
+            raise BadFile(f"{path}: it cannot be written: {error.strerror}") from error
+        undo.pop_all()
 
 
 def main() -> None:

@@ -202,6 +202,18 @@ class Report(unittest.TestCase):
             self.assertRegex(done.stderr, f"^{re.escape(str(self.file))}: .*{re.escape(cause)}")
             self.assertEqual(self.html.read_text(), "old")
 
+    def test_both_files_are_written_or_neither(self):
+        self.csv.mkdir()
+        for bad in (self.csv, self.folder / "absent/r.csv", self.folder / ("n" * 300 + ".csv")):
+            for earlier in (None, "old"):
+                self.html.unlink(missing_ok=True)
+                if earlier:
+                    self.html.write_text(earlier)
+                done = self.report(SAMPLE, "--html", self.html, "--csv", bad)
+                self.assertIn("No report was written", done.stderr)
+                self.assertEqual(self.html.read_text() if self.html.exists() else None, earlier)
+                self.assertEqual(len(list(self.folder.iterdir())), 2 if earlier else 1)
+
     def test_bad_paths_get_a_message(self):
         self.assertIn(
             "contains no .json file", self.report(self.folder, "--html", self.html).stderr
