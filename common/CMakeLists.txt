@@ -19,4 +19,12 @@ target_include_directories(stopwatch PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SO
 set_target_properties(stopwatch PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(stopwatch PUBLIC cxx_std_20)
 stopwatch_require_cuda20(stopwatch PUBLIC)
-target_link_libraries(stopwatch PUBLIC CUDA::cudart_static)
+target_link_libraries(stopwatch PUBLIC CUDA::cudart_static PRIVATE ${CMAKE_DL_LIBS})
+
+# CUPTI is loaded at run time and not linked, so programs also start where it is missing.
+if(TARGET CUDA::cupti)
+  get_target_property(cupti_headers CUDA::cupti INTERFACE_INCLUDE_DIRECTORIES)
+  get_target_property(cupti_library CUDA::cupti IMPORTED_LOCATION)
+  target_include_directories(stopwatch SYSTEM PRIVATE ${cupti_headers})
+  target_compile_definitions(stopwatch PRIVATE "CUPTI_PATH=\"${cupti_library}\"")
+endif()

@@ -91,6 +91,9 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int) {
   const int known[] = {cudaDeviceProp{}.l2CacheSize, cudaDeviceProp{}.multiProcessorCount, 1024};
   return give(value, which <= cudaDevAttrMaxThreadsPerMultiProcessor ? known[which] : 0);
 }
+cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit) { return give(value, 0); }
+cudaError_t cudaDeviceGetPCIBusId(char* address, int, int) { return give(address, '\0'); }
+cudaError_t cudaCtxResetPersistingL2Cache() { return cudaSuccess; }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {

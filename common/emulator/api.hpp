@@ -42,6 +42,7 @@ enum cudaDeviceAttr {
   cudaDevAttrComputeCapabilityMinor,
   cudaDevAttrPageableMemoryAccess
 };
+enum cudaLimit { cudaLimitPersistingL2CacheSize };  // It is reported as zero.
 // NOLINTEND(performance-enum-size)
 constexpr unsigned cudaStreamDefault = 0, cudaStreamNonBlocking = 1, cudaHostAllocDefault = 0;
 constexpr unsigned cudaEventDefault = 0, cudaEventBlockingSync = 1, cudaEventDisableTiming = 2;
@@ -67,6 +68,9 @@ cudaError_t cudaSetDeviceFlags(unsigned flags);
 cudaError_t cudaDriverGetVersion(int* version);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* facts, int index);
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int index);
+cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit which);
+cudaError_t cudaDeviceGetPCIBusId(char* address, int size, int index);
+cudaError_t cudaCtxResetPersistingL2Cache();
 
 cudaError_t cudaMalloc(void** data, std::size_t bytes);
 template <class T>

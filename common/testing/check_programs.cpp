@@ -41,13 +41,15 @@ struct Program : testing::ScratchFolder {
     CHECK(text_of("kept.csv") == before);
   }
 
-  void check_sizes(bool holds_data) {
+  void check_sizes(bool has_gpu, bool holds_data) {
     if (!contains(out, "--size")) return rejects(2, "'--size' is not a flag", {"--size", "10"});
     const std::string beyond_memory = contains(out, "ROWSxCOLS") ? "2^20x2^20" : "2^40";
     for (const std::string size : {"0", "-5", "ten", "1e30", "18446744073709551617"}) {
       rejects(2, "--size '" + size + "'.*2\\^40", {"--size", size});
     }
-    if (holds_data) rejects(1, "too little [A-Za-z]+ memory", {"--size", beyond_memory});
+    if (holds_data)
+      rejects(1, has_gpu ? "too little GPU memory" : "too little host memory",
+              {"--size", beyond_memory});
     run(0, {"--size", "1", "--repeats", "1"});
   }
 
@@ -75,6 +77,10 @@ TEST_CASE_FIXTURE(Program, "the program runs, saves its results and rejects bad 
     CHECK(contains(err, "No usable GPU: "));
     CHECK(contains(err, "lessons/" + name + "/experiments/README.md"));
     rejects(3, "no usable GPU", {"--require-gpu"});
+    const std::string from_gpu = R"({"format": 1, "device": {"name": "A GPU"}})";
+    std::ofstream("gpu.json") << from_gpu;
+    rejects(1, "contains GPU results, but there is no usable GPU", {"--json", "gpu.json"});
+    CHECK(text_of("gpu.json") == from_gpu);
   }
 
   rejects(2, "'--sise' is not a flag", {"--sise", "10"});
@@ -84,7 +90,7 @@ TEST_CASE_FIXTURE(Program, "the program runs, saves its results and rejects bad 
 
   run(0, {"--help"});
   CHECK(count(out, "--repeats N.*1 to 100000") == 1);
-  check_sizes(has_gpu || contains(json, "\"correct\""));
+  check_sizes(has_gpu, has_gpu || contains(json, "\"correct\""));
 }
 
 TEST_CASE_FIXTURE(Program, "the example runs, and its result is correct") {

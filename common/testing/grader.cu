@@ -68,16 +68,6 @@ std::string speed_text(const Measurement& one) {
                 one.gbps() > 0 ? " (" + fixed(one.gbps(), 0) + " GB/s)" : "");
 }
 
-// The wall-clock time of the work minus the time that the events reported.
-double unseen_us(const Launch& launch, const Measurement& by_events) {
-  const Launch launch_and_synchronize = [&] {
-    launch();
-    finish_launches();
-  };
-  return sample(5, [&] { return wall_us(launch_and_synchronize); }).min_us -
-         by_events.time.median_us;
-}
-
 int conclude(int code, const std::string& verdict, const std::string& hint = "") {
   std::cout << '\n' << (hint.empty() ? "" : wrap(hint, "Hint: ")) << "Verdict: " << verdict << '\n';
   return code;
@@ -138,10 +128,8 @@ void Grader::require_near(const std::string& what, const std::function<Reading()
 void Grader::race_by_events(const std::string& size, const Work& work, const Launch& yours,
                             const Launch& solution, const SpeedHints& hints) {
   const Measurement of_solution = measure(solution, work), of_yours = measure(yours, work);
-  const double missed_us = unseen_us(yours, of_yours) - unseen_us(solution, of_solution);
-  if (missed_us > 30 + 0.25 * std::max(of_yours.time.median_us, of_solution.time.median_us)) {
-    require("the grader's events measure all of the work",
-            concat("they miss ", time_text(missed_us), " of it"),
+  if (std::ranges::count(of_yours.warnings, warning::other_streams) > 0) {
+    require("the grader's events measure all of the work", "some of it runs on another stream",
             "The grader records its events in the default stream. Launch your kernels in that "
             "stream (lesson 02).");
   }
@@ -158,7 +146,9 @@ void Grader::require_speed(const std::string& size, const Measurement& yours,
   say("              ",
       concat("yours takes ", speed_text(yours), ", and the solution takes ", speed_text(solution)));
   for (const std::string& note : yours.warnings) {
-    if (note == warning::noisy || note == warning::debug_build) say("              ", note);
+    for (const char* shown : {warning::noisy, warning::debug_build, warning::shared_gpu}) {
+      if (note == shown) say("              ", note);
+    }
   }
   if (passes) return;
   throw FailedExercise{

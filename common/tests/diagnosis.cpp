@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "stopwatch/core/access.hpp"
+#include "stopwatch/core/failure.hpp"
 #include "stopwatch/core/open_device.hpp"
 #include "stopwatch/course/sizes.hpp"
 #include "stopwatch/timing/measurement.hpp"
@@ -70,6 +71,50 @@ TEST_CASE("each warning has its own cause") {
     expected = only(warning::includes_host_time);
   }
   CHECK(warnings_for(result, gpu, conditions) == expected);
+}
+
+TEST_CASE("the state of the GPU gives warnings") {
+  Measurement result = without_warnings();
+  result.gpu.is_shared = true;
+  CHECK(warnings_for(result, gpu, {}) == only(warning::shared_gpu));
+  result.gpu = {.throttling = throttling_reasons(0x04)};
+  CHECK(warnings_for(result, gpu, {}) ==
+        only("The driver reports throttling. The reason is: power limit (lesson 04)."));
+  CHECK(throttling_reasons(0x20) == "temperature limit");
+  CHECK(throttling_reasons(0x08 | 0x40 | 0x80) == "power limit and temperature limit");
+  CHECK(throttling_reasons(0x01 | 0x02 | 0x10 | 0x100) == "");
+}
+
+TEST_CASE("a rested time gets a warning if a sustained one is likely to be longer") {
+  const Device h100{.peak_gbps = 3352, .l2_bytes = 50 << 20, .multiprocessors = 132};
+  const auto warnings = [&](double us, const Work& work, double sustained_seconds = 0) {
+    return warnings_for({.time = {.median_us = us},
+                         .work = work,
+                         .cache = Cache::cold,
+                         .clock_mhz = 1980,
+                         .timer = TimeSource::events,
+                         .sustained_seconds = sustained_seconds},
+                        h100, {});
+  };
+  const Work product{.operations = std::uint64_t{2} << 39};
+  CHECK(warnings(1419, product) == only(warning::rested_clock));
+  CHECK(warnings(1695, product, 2).empty());
+  CHECK(warnings(100'000, product).empty());
+  CHECK(warnings(20.2, {32 << 20, 32 << 20}) == only(warning::rested_cache));
+  CHECK(warnings(200, {32 << 20, 32 << 20}).empty());
+  CHECK(warnings(350, {512 << 20, 512 << 20}).empty());
+}
+
+TEST_CASE("the driver's log replaces the list of launch limits only if it has the cause") {
+  const std::string error = "invalid argument. A launch takes 1 to 1024 threads";
+  const std::string failed =
+      "[12:00][7][CUDA][E] Returning 1 (CUDA_ERROR_INVALID_VALUE) from cuLaunchKernel\n";
+  const std::string explained = "[12:00][7][CUDA][E] The block is too large\n" + failed;
+  CHECK(detail::with_logged_cause(error, explained) ==
+        "invalid argument. The driver says: The block is too large");
+  CHECK(detail::with_logged_cause(error, explained + failed) == error);
+  CHECK(detail::with_logged_cause(error, "") == error);
+  CHECK(detail::with_logged_cause("another error", explained) == "another error");
 }
 
 TEST_CASE("a missing driver, an old driver and a missing GPU get different messages") {

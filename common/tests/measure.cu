@@ -1,6 +1,7 @@
 // Tests measure() and verification. Times get only lower bounds, from work of known duration.
 #include <algorithm>
 
+#include "stopwatch/timing/all_streams.cuh"
 #include "testing/testing.cuh"
 
 using namespace stopwatch;
@@ -46,6 +47,12 @@ TEST_CASE("on the host, stale output is not timed and correct output is") {
   CHECK(fresh.time.samples == 7);
   CHECK(fresh.time.min_us > 99);
 
+  bool is_first = true;
+  const Launch only_once = [&] {
+    if (std::exchange(is_first, false)) write();
+  };
+  CHECK(measure_on_host(only_once, {}, {.repeats = 1}, check).correct == false);
+
   CHECK_NOTHROW(require_right("it", check, write));
   CHECK_THROWS_WITH(require_right("it", check, [] {}), doctest::Contains("it is wrong: element 0"));
 }
@@ -81,6 +88,25 @@ TEST_CASE("a callable that waits for the GPU is timed with a warning, and does n
   CHECK(warns(result, warning::includes_host_time));
 }
 
+TEST_CASE("work on another stream is found, with and without the driver's help (no sanitizer)") {
+  NEEDS_GPU();
+  const Stream other(cudaStreamNonBlocking);
+  const Launch elsewhere = [&] { spin<<<1, 1, 0, other>>>(50'000); };
+  const Measurement result = measure(elsewhere, {}, {.repeats = 1});
+  CHECK(warns(result, warning::other_streams));
+  CHECK(result.time.min_us > 49'900);
+
+  EventTimer timer(Cache::warm, nullptr);
+  const Launch empty = [] { empty_kernel<<<1, 1>>>(); };
+  CHECK(detail::AllStreams(nullptr, false).finds_missed_work(timer, [] {}, elsewhere, empty, 0));
+}
+
+TEST_CASE("measure rejects impossible settings") {
+  CHECK_THROWS_WITH(measure([] {}, {}, {.sustained_seconds = -1}), doctest::Contains("0 to 3600"));
+  CHECK_THROWS_WITH(measure([] {}, {}, {.sustained_seconds = 1, .timer = TimeSource::cupti}),
+                    doctest::Contains("cannot also use CUPTI"));
+}
+
 TEST_CASE("the memcpy baseline moves the requested number of bytes") {
   NEEDS_GPU();
   const Measurement copy = measure_memcpy(10'000, {.cache = Cache::warm, .repeats = 1});
@@ -102,6 +128,10 @@ TEST_CASE("matches finds stale output, a wrong last element and NaN") {
   CHECK(correct_except(0, Floats{}(0)) == "");
   CHECK(check([] {}).starts_with("element 0 is"));
   CHECK(correct_except(600'010, 2).starts_with("element 600010 is 2 and should be"));
+  CHECK(correct_except(9, Floats{}(9) + 4)
+            .ends_with("1 of 600011 elements differs, and the largest error is 4"));
+  CHECK(check([] {}).ends_with(
+      "600011 of 600011 elements differ, and the largest error is infinite"));
   CHECK(correct_except(7, std::numeric_limits<float>::quiet_NaN()).starts_with("element 7 is"));
 }
 
@@ -109,10 +139,13 @@ TEST_CASE("a guarded output detects missing and out-of-bounds writes") {
   NEEDS_GPU();
   const GuardedOutput<float> out(2, 1);
   overwrite(out.data(), 1);
-  CHECK(out.fault({1, 2}).ends_with("should be 2: it was never written"));
+  CHECK(
+      out.fault({1, 2}).ends_with("should be 2: it was never written. 1 of 2 elements differs, and "
+                                  "the largest error is infinite"));
   overwrite(out.data() + 1, 2);
   CHECK(out.fault({1, 2}) == "");
-  CHECK(out.fault({1, 3}) == "element 1 is 2 and should be 3");
+  CHECK(out.fault({1, 3}) ==
+        "element 1 is 2 and should be 3. 1 of 2 elements differs, and the largest error is 1");
   overwrite(out.data() + 2, 0);
   CHECK(out.fault({1, 2}) == "a write past the end, at element 2");
   overwrite(out.data() - 1, 0);

@@ -11,6 +11,8 @@ TEST_CASE("measure throws for a failed launch, and still works afterward") {
   };
   CHECK_THROWS_WITH_AS(time(1, 1500), doctest::Contains("1 to 1024 threads"), CudaError);
   CHECK_THROWS_WITH_AS(time(dim3(1, 65'536), 1), doctest::Contains("65535 blocks"), CudaError);
+  CHECK_THROWS_WITH(measure([] { empty_kernel<<<1, 1, 64 << 10>>>(); }, {}, quick),
+                    doctest::Contains("48 KiB of shared memory"));
   CHECK(time(1, 1024).time.samples == 1);
 }
 

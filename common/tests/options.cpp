@@ -75,3 +75,22 @@ TEST_CASE("bad usage names the flag, the value and what is accepted") {
   rejects({"--size", "1", "--size", "2"}, "given twice");
   rejects({"1024"}, "'1024' is not a flag of this lesson. Its flags are --size --repeats");
 }
+
+TEST_CASE("a sustained time may have a unit, and excludes the flags that it would ignore") {
+  const auto seconds = [](const char* typed) {
+    return parse_options(counting, {"--sustained", typed}).sustained_seconds;
+  };
+  CHECK(seconds("2") == 2);
+  CHECK(seconds("0.5 s") == 0.5);
+  CHECK(seconds("500ms") == 0.5);
+  CHECK(seconds("1min") == 60);
+  CHECK_THROWS_WITH(seconds("0,5"), Contains("decimal point"));
+  for (const char* bad : {"0", "-1", "nan", "inf", "3601", "2h", "s"})
+    CHECK_THROWS_AS(seconds(bad), UsageError);
+  for (const char* other : {"--repeats=3", "--cache=cold", "--timer=cupti"}) {
+    CHECK_THROWS_WITH(parse_options(counting, {"--sustained=1", other}),
+                      Contains("cannot be used"));
+  }
+  CHECK(parse_options(counting, {"--timer", "CUPTI"}).timer == TimeSource::cupti);
+  CHECK_THROWS_WITH(parse_options(counting, {"--timer", "clock"}), Contains("unknown timer"));
+}

@@ -94,6 +94,30 @@ TEST_CASE("JSON holds the documented fields, and leaves out those that do not ap
   CHECK(has(to_json(results), R"("device": {"name": "GPU", "l2_bytes": 64})"));
 }
 
+TEST_CASE("a table and its file say how, when and under which conditions it was measured") {
+  Table table{.title = "Table"};
+  table.add("a", Measurement{.time = summarise({5}), .timer = TimeSource::events});
+  CHECK(table_text(table, no_figure).starts_with("Table (rested)\n"));
+  table.add("b", Measurement{.timer = TimeSource::events,
+                             .sustained_seconds = 2,
+                             .gpu = {"power limit", true, 64}});
+  table.add("c", Measurement{.correct = false, .fault = "my text", .failed = true});
+  const std::string text = table_text(table, no_figure);
+  for (const char* part : {"sustained for 2 s", "FAILED", "Not timed, because it failed: my text"})
+    CHECK(has(text, part));
+
+  const std::string json = to_json({.device = Device{.driver = "580.1", .driver_cuda = 13'000},
+                                    .tables = {table},
+                                    .date = "2026-01-02T03:04:05Z"});
+  for (
+      const char* part :
+      {R"("driver": {"version": "580.1", "cuda": "13.0"})", R"("date": "2026-01-02T03:04:05Z")",
+       R"("conditions": {"shared_gpu": true, "throttling": ["power limit"], "persisting_l2_bytes": 64})",
+       R"("mode": "sustained", "sustained_seconds": 2, "timer": "events")", R"("failed": true)"}) {
+    CHECK_MESSAGE(has(json, part), part);
+  }
+}
+
 TEST_CASE("special characters are escaped in JSON and in CSV") {
   Table table{.title = "=1+1"};
   table.add("a \"b\", c\\d\n\303\227").note = "-5";
@@ -103,9 +127,10 @@ TEST_CASE("special characters are escaped in JSON and in CSV") {
   CHECK(to_csv(results) ==
         "lesson,device,table,name,size,cache,samples,median_us,spread_percent,min_us,mean_us,floor_"
         "us,"
-        "clock_mhz,bytes,gbps,operations,gflops,correct,fault,note,details,warnings,table_id,id\n"
+        "clock_mhz,bytes,gbps,operations,gflops,correct,fault,note,details,warnings,table_id,id,"
+        "mode,sustained_seconds,timer,shared_gpu,throttling,failed,driver,date\n"
         "\"00-test\",,\"'=1+1\",\"a \"\"b\"\", c\\d\n\303\227\",,,,,,,,,,,,,,,,\"'-5\",,,"
-        "\"1-1\",\"a-b-c-d-\303\227\"\n");
+        "\"1-1\",\"a-b-c-d-\303\227\",,,,,,,,\n");
 }
 
 TEST_CASE("an id stays the same when the words change, and is never used twice") {

@@ -6,7 +6,8 @@
 #include <iostream>
 #include <random>
 
-#include "stopwatch/course/lesson.hpp"
+#include "stopwatch/course/saving.hpp"
+#include "stopwatch/report/formats.hpp"
 #include "testing/skipping.hpp"
 
 using namespace stopwatch;
@@ -89,9 +90,13 @@ TEST_CASE("with a dash, standard output contains only the file") {
 TEST_CASE("a failed run does not change an earlier file") {
   Folder folder;
   CHECK(folder.run_with({"--json", folder.earlier}, wrong) == 1);
+  const std::string beside = folder.path("earlier.failed.json");
   CHECK(folder.err.str() ==
-        "test: wrong result in 'row': element 3. Nothing was saved, and the earlier results "
-        "were kept\n");
+        "test: wrong result in 'row': element 3. The earlier results were kept, and this run is in "
+        "'" +
+            beside + "'\n");
+  CHECK(Folder::text_of(beside).find("\"correct\": false") != std::string::npos);
+  fs::remove(beside);
   CHECK(folder.run_with({"--json", folder.earlier}, [](Lesson&) { throw std::bad_alloc(); }) == 1);
   CHECK(folder.run_with({"--json", folder.earlier, "--bad\nflag"}) == 2);
   CHECK(folder.err.str().find('\n') == folder.err.str().size() - 1);
@@ -102,6 +107,50 @@ TEST_CASE("a wrong result is saved if no file would be replaced") {
   Folder folder;
   CHECK(folder.run_with({"--json", folder.path("new.json")}, wrong) == 1);
   CHECK(Folder::text_of(folder.path("new.json")).find("\"correct\": false") != std::string::npos);
+}
+
+TEST_CASE("the rows that were measured before an error are saved, with the error") {
+  Folder folder;
+  const auto stops = [](Lesson& lesson) {
+    correct(lesson);
+    throw "my text";
+  };
+  CHECK(folder.run_with({"--json", folder.path("new.json")}, stops) == 1);
+  CHECK(folder.err.str() == "test: my text\n");
+  const std::string json = Folder::text_of(folder.path("new.json"));
+  CHECK(json.find(R"("error": "my text")") != std::string::npos);
+  CHECK(json.find(R"("median_us": 1)") != std::string::npos);
+}
+
+TEST_CASE("GPU results are recognized in every form that a user may have saved them in") {
+  const Folder folder;
+  const About about{.own_file = {"--own", "", R"("tid": 3)"}};
+  const auto is_protected = [&](const std::string& text) {
+    std::ofstream(folder.earlier, std::ios::binary) << text;
+    try {
+      detail::ResultFiles(about, {.csv = folder.earlier}).protect_gpu_results("no driver");
+    } catch (const std::runtime_error& error) {
+      return std::string(error.what()).find("contains GPU results") != std::string::npos;
+    }
+    return false;
+  };
+  Table table{.title = "Table"};
+  table.add("row");
+  for (const bool has_gpu : {false, true}) {
+    Results results{.lesson = "test", .tables = {table}};
+    if (has_gpu) results.device = Device{.name = "A GPU"};
+    for (const std::string& text : {to_json(results), to_csv(results)}) {
+      std::string utf16 = "\xFF\xFE", crlf = "\xEF\xBB\xBF";
+      for (const char c : text) {
+        utf16 += {c, '\0'};
+        crlf += c == '\n' ? "\r\n" : std::string(1, c);
+      }
+      for (const std::string& saved : {text, utf16, crlf}) CHECK(is_protected(saved) == has_gpu);
+    }
+  }
+  CHECK(is_protected("lesson;device;table\ntest;A GPU;Table\n"));
+  CHECK(is_protected(R"({"tid":3})"));
+  CHECK_FALSE(is_protected(""));
 }
 
 TEST_CASE("a path that cannot be written is rejected before the run") {

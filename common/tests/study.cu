@@ -1,6 +1,7 @@
 // Tests Study on the GPU and on the emulator. Times are compared only with work of known duration.
 #include "testing/testing.cuh"
 #ifdef __CUDACC__
+#include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #endif
 
@@ -23,7 +24,14 @@ __global__ void twice(int* values, int* stale) {
 struct Fixture {
   Lesson lesson{{.name = "test"}, {.repeats = 3, .cache = Cache::warm}};
   Study study{lesson, {.title = "A study", .size = "2x3", .work = {.bytes_written = 24}}};
-  std::string fault_of(const Launch& launch) { return study.time({{"it", launch}})["it"].fault; }
+  // Returns the first sentence of the error message, and keeps the second in `counts`.
+  std::string fault_of(const Launch& launch) {
+    const std::string fault = study.time({{"it", launch}})["it"].fault;
+    const std::size_t end = std::min(fault.find(". "), fault.size());
+    counts = fault.substr(end);
+    return fault.substr(0, end);
+  }
+  std::string counts{};
 };
 
 }  // namespace
@@ -43,6 +51,7 @@ TEST_CASE("a study verifies every output again for each candidate") {
   CHECK(f.fault_of([] {}) ==
         "in 'a' at size 2x3, element 0 is -1 and should be 7: it was never written");
   CHECK(fault_with(6, 1.5F) == "in 'b' at size 2x3, row 0, column 0 is 1.5 and should be 1");
+  CHECK(f.counts == ". 6 of 6 elements differ, and the largest error is 0.5");
   CHECK(fault_with(5, 1).ends_with("row 1, column 2 is nan and should be 1: it was never written"));
   CHECK(fault_with(7, 1).ends_with("a write past the end, at element 6"));
   CHECK(fault_with(6, 1) == "");
@@ -88,7 +97,8 @@ TEST_CASE("an in-place input is reset before every launch, on its own stream") {
   const Table table = f.study.time({{"a", launch, stream}, {"b", launch, stream}, {"none", [] {}}});
   CHECK(table["a"].correct == true);
   CHECK(table["b"].time.samples == (on_emulator ? 0 : 3));
-  CHECK(table["none"].fault.ends_with("element 0 is 1 and should be 2: it was never written"));
+  CHECK(table["none"].fault.starts_with(
+      "in 'values' at size 2x3, element 0 is 1 and should be 2: it was never written"));
   CHECK(table["none"].time.samples == 0);
   CHECK(stale.to_host()[0] == 0);
 }
@@ -120,6 +130,19 @@ TEST_CASE("__half values are compared as numbers") {
   CHECK(loose(__half(1.005F), __half(1.0F)));
   CHECK_FALSE(loose(made_of<__half>(poison_byte), __half(1.0F)));
   CHECK(mismatch_text(0, __half(1.5F), __half(1.0F)) == "element 0 is 1.5 and should be 1");
+}
+
+template <class T>
+void check_random_range() {
+  std::vector<float> values;
+  for (const T value : random_values<T>(100'000, 1)) values.push_back(static_cast<float>(value));
+  const auto [least, most] = std::ranges::minmax(values);
+  CHECK((least >= -1 && least < -0.99 && most > 0.99 && most < 1));
+}
+
+TEST_CASE("random __half and bfloat16 values are from -1 up to 1") {
+  check_random_range<__half>();
+  check_random_range<__nv_bfloat16>();
 }
 
 TEST_CASE("a reset is outside the timed region") {

@@ -3,7 +3,7 @@
 #include <complex>
 #include <limits>
 
-#include "stopwatch/study/verdict.hpp"
+#include "stopwatch/study/conclusions.hpp"
 #include "stopwatch/verify/compare.hpp"
 
 using namespace stopwatch;
@@ -34,6 +34,53 @@ TEST_CASE("an impossibly short time is reported as impossible, not as launch-bou
   CHECK(missed.text == "faster than the memory limit allows");
   CHECK_FALSE(missed.is_possible);
   CHECK_FALSE(verdict_for(3.5, {3, 104, 3.6, 3}).is_possible);
+}
+
+TEST_CASE("a time is impossible only if the data beyond the L2 cache cannot move in it") {
+  const Device gpu{.peak_gbps = 1000, .l2_bytes = 50'000'000};
+  CHECK(shortest_possible_us({.bytes_read = 1'050'000'000}, gpu, Cache::cold) == 1000);
+  CHECK(shortest_possible_us({600'000'000, 450'000'000}, gpu, Cache::warm) == 1000);
+  CHECK(shortest_possible_us({8'000'000, 4'000'000}, gpu, Cache::cold) == 0);
+  CHECK(shortest_possible_us({50'000'000, 50'000'000}, gpu, Cache::warm) == 0);
+  CHECK(shortest_possible_us({.bytes_read = 900'000'000, .footprint = 60'000'000}, gpu,
+                             Cache::cold) == 10);
+
+  const Limits large{.floor_us = 3, .launch_us = 3, .memory_us = 1150, .shortest_us = 1000};
+  CHECK(verdict_for(1001, large).text == "memory-bound");
+  CHECK_FALSE(verdict_for(999, large).is_possible);
+  const Limits slow_copy{.floor_us = 3, .launch_us = 3, .memory_us = 12, .shortest_us = 0};
+  CHECK(verdict_for(7, slow_copy).text == "memory-bound");
+  CHECK(verdict_for(7, slow_copy).is_possible);
+}
+
+TEST_CASE("a candidate whose limit is unknown, or does not apply, is still compared") {
+  const Limits fp32{3, 3, 10, 1000, 5};
+  CHECK_FALSE(verdict_for(100, fp32).limit_applies);
+  CHECK_FALSE(verdict_for(20, {3, 104, 3.6, no_figure, 0}).limit_applies);
+  const auto result = [](const char* name, double us, const Limits& limits) {
+    return detail::CandidateResult{name, {.time = {.median_us = us}}, rounds(us, us, 1), limits};
+  };
+  const std::vector results = {result("tensor", 100, fp32), result("plain", 1200, fp32),
+                               result("unknown", 200, {})};
+  const std::string text = detail::conclusions(results);
+  CHECK(text.find("'tensor' is 12.0x as fast as 'plain'") != std::string::npos);
+  CHECK(text.find("'tensor' is 2.00x as fast as 'unknown'") != std::string::npos);
+  CHECK(detail::within_limits_claim({}, results).held);
+  CHECK_FALSE(detail::within_limits_claim({}, {result("missed", 4, fp32)}).held);
+}
+
+TEST_CASE("mismatches are counted, with their largest error") {
+  Mismatches wrong;
+  wrong.add(4, 1.5F, 1.0);
+  wrong.add(9, 1.0F, 1.25);
+  CHECK(wrong.first == 4);
+  CHECK(wrong.text(10) == ". 2 of 10 elements differ, and the largest error is 0.5");
+  wrong.add(11, no_figure, 1.0);
+  CHECK(wrong.text(20).ends_with("infinite"));
+  Mismatches integers;
+  integers.add(0, INT64_MAX - 1, INT64_MAX);
+  CHECK(integers.largest_error == 1);
+  CHECK(mismatch_text(3, 1.0, no_figure).starts_with("the expected value of element 3 is NaN"));
 }
 
 TEST_CASE("an omitted count sets no limit, and a missing time gets no verdict") {

@@ -52,11 +52,11 @@ inline void throw_on_error(cudaError_t status, const char* call, const char* pat
   cudaGetLastError();  // Clears the error, so that the next check does not report it again.
   std::string text = path + (std::string(path).find_last_of("/\\") + 1);  // The file name only.
   text += ":" + std::to_string(line) + ": " + call + ": " + explain(status);
-  // A bad grid or block size is an invalid configuration in CUDA 12, an invalid value in CUDA 13.
+  // CUDA reports an invalid launch as an invalid configuration or as an invalid value.
   if (status == cudaErrorInvalidConfiguration ||
-      (status == cudaErrorInvalidValue && std::string(call) == "cudaGetLastError()")) {
-    text += ". A launch takes 1 to 1024 threads per block, and 1 to 65535 blocks in y and z";
-  }
+      (status == cudaErrorInvalidValue && std::string(call) == "cudaGetLastError()"))
+    text += ". A launch takes 1 to 1024 threads per block, 1 to 65535 blocks in y and z, and " +
+            std::string("at most 48 KiB of shared memory unless cudaFuncSetAttribute allows more");
   throw CudaError(status, text);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "stopwatch/core/driver.hpp"
+
 namespace stopwatch {
 
 int current_device_index() {
@@ -21,10 +23,14 @@ Device current_device() {
   STOPWATCH_CHECK(cudaGetDeviceProperties(&facts, current_device_index()));
   const double clock_mhz = device_attribute(cudaDevAttrMemoryClockRate) / 1e3;
   const double peak_gbps = memory_peak_gbps(clock_mhz, facts.memoryBusWidth);
+  int driver_cuda = 0;
+  STOPWATCH_CHECK(cudaDriverGetVersion(&driver_cuda));
   return {.name = facts.name,
           .peak_gbps = facts.integrated == 0 && peak_gbps > 0 ? peak_gbps : no_figure,
           .l2_bytes = static_cast<std::size_t>(facts.l2CacheSize),
-          .multiprocessors = facts.multiProcessorCount};
+          .multiprocessors = facts.multiProcessorCount,
+          .driver = detail::driver_version(),
+          .driver_cuda = driver_cuda};
 }
 
 std::size_t free_device_bytes() {
@@ -34,10 +40,12 @@ std::size_t free_device_bytes() {
   return free;
 }
 
-void require_device_memory(std::uint64_t bytes) {
+void require_device_memory(std::uint64_t bytes) { require_device_memory(bytes, "this size"); }
+
+void require_device_memory(std::uint64_t bytes, const std::string& user) {
   if (const std::size_t free = free_device_bytes(); bytes > free) {
     throw std::runtime_error(
-        concat("too little GPU memory: this size needs ", bytes_text(bytes), ", but only ",
+        concat("too little GPU memory: ", user, " needs ", bytes_text(bytes), ", but only ",
                bytes_text(free),
                " is free. Use a smaller size, or close other programs that use the GPU"));
   }

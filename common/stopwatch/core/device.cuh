@@ -20,6 +20,8 @@ struct Device {
   int multiprocessors = 0;
   double driver_start_us = no_figure;  // Driver initialization time, once per process.
   double context_us = no_figure;       // Context creation time, once per process.
+  std::string driver{};                // The driver's version. Empty without NVML.
+  int driver_cuda = 0;                 // The latest CUDA version that it supports: 13000 is 13.0.
 };
 
 // The theoretical bandwidth. The bus transfers data twice per memory clock cycle.
@@ -32,7 +34,10 @@ int device_attribute(cudaDeviceAttr which);
 Device current_device();
 
 std::size_t free_device_bytes();
-void require_device_memory(std::uint64_t bytes);  // Throws if fewer bytes are free.
+
+// Throws if fewer bytes are free. The message names `user` as what needs them.
+void require_device_memory(std::uint64_t bytes, const std::string& user);
+void require_device_memory(std::uint64_t bytes);
 
 // Returns a data size that is much larger than the L2 cache, but still fits on a small GPU.
 std::size_t large_working_set_bytes();

@@ -17,14 +17,15 @@ enum class Memory : std::uint8_t { device, pinned };
 template <class T, Memory Where>
 class Array {
  public:
-  explicit Array(std::size_t count) : size_(count) {
+  // If the memory is too small, the error message names `user` as what needs it.
+  explicit Array(std::size_t count, const std::string& user = "this size") : size_(count) {
     if (count > SIZE_MAX / sizeof(T)) throw std::bad_alloc();
     T* data = nullptr;
     if constexpr (Where == Memory::device) {
       const cudaError_t allocation = cudaMalloc(&data, bytes());
       if (allocation == cudaErrorMemoryAllocation) {
         cudaGetLastError();  // Clears the error. The next line gives a more useful message.
-        require_device_memory(bytes());
+        require_device_memory(bytes(), user);
       }
       STOPWATCH_CHECK(allocation);
     } else {

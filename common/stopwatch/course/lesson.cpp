@@ -1,12 +1,10 @@
 #include "stopwatch/course/lesson.hpp"
 
-#include <map>
-
+#include "stopwatch/core/failure.hpp"
 #include "stopwatch/core/open_device.hpp"
 #include "stopwatch/course/options.hpp"
-#include "stopwatch/report/formats.hpp"
+#include "stopwatch/course/saving.hpp"
 #include "stopwatch/report/layout.hpp"
-#include "stopwatch/report/result_file.hpp"
 
 namespace stopwatch {
 namespace {
@@ -25,54 +23,58 @@ std::string machine_text(const Results& results) {
 std::string first_wrong_result(const Results& results) {
   for (const Table& table : results.tables) {
     for (const Row& row : table.rows) {
-      if (row.correct == false) return concat("wrong result in '", row.name, "': ", row.fault);
+      if (row.correct != false) continue;
+      return concat(row.failed ? "error in '" : "wrong result in '", row.name, "': ", row.fault);
     }
   }
   return "";
 }
 
-// Throws if two flags name the same file.
-void require_distinct(const std::vector<std::pair<std::string, const ResultFile*>>& files) {
-  std::map<std::filesystem::path, std::string> writers;
-  for (const auto& [flag, file] : files) {
-    const auto [first, is_new] = writers.emplace(file->path(), flag);
-    if (is_new || file->path().empty()) continue;
-    throw UsageError(concat(first->second, " and ", flag, " both write to '", file->path().string(),
-                            "'. Use a different file for each"));
-  }
+bool has_measured_rows(const Results& results) {
+  const auto is_measured = [](const Row& row) { return row.time.samples > 0 || row.correct; };
+  return std::ranges::any_of(results.tables, [&](const Table& table) {
+    return std::ranges::any_of(table.rows, is_measured);
+  });
 }
 
 void run_and_save(const About& about, const Options& options,
                   const std::function<void(Lesson&)>& experiments) {
-  const ResultFile json(options.json);
-  const ResultFile csv(options.csv);
-  const ResultFile own(options.own_file);
-  require_distinct({{"--json", &json}, {"--csv", &csv}, {about.own_file.flag, &own}});
+  const detail::ResultFiles files(about, options);
   Lesson lesson(about, options);
-  experiments(lesson);
-  lesson.conclude();
+  if (!lesson.has_gpu()) files.protect_gpu_results(lesson.results().no_gpu_cause);
 
-  // A failed run replaces no existing file. No file is replaced until all of them are written.
-  const std::string fault = first_wrong_result(lesson.results());
-  if (!fault.empty() && (json.would_replace() || csv.would_replace() || own.would_replace())) {
-    throw std::runtime_error(fault + ". Nothing was saved, and the earlier results were kept");
+  std::string error;
+  try {
+    experiments(lesson);
+    lesson.conclude();
+    error = first_wrong_result(lesson.results());
+  } catch (const UsageError&) {
+    throw;
+  } catch (const NoGpu&) {
+    throw;
+  } catch (...) {
+    if (!has_measured_rows(lesson.results())) throw;
+    error = detail::current_error_text();
+    if (error.empty()) throw;
   }
-  json.write(to_json(lesson.results()));
-  csv.write(to_csv(lesson.results()));
-  own.write(lesson.own_text());
-  for (const ResultFile* file : {&json, &csv, &own}) file->commit();
-  if (!fault.empty()) throw std::runtime_error(fault);
+  if (error.empty()) return files.save(lesson.results(), lesson.own_text());
+  Results results = lesson.results();
+  results.error = error;
+  throw std::runtime_error(error + files.save_failed(results, lesson.own_text()));
 }
 
 }  // namespace
 
 Lesson::Lesson(const About& about, const Options& options)
-    : RunReport(
-          {.lesson = about.name,
-           .cuda_version = version_text(CUDART_VERSION),
-           .debug_build = about.debug_build},
-          {.cache = options.cache, .repeats = options.repeats, .debug_build = about.debug_build},
-          options.json == "-" || options.csv == "-" || options.own_file == "-" ? 2 : 1),
+    : RunReport({.lesson = about.name,
+                 .cuda_version = version_text(CUDART_VERSION),
+                 .debug_build = about.debug_build},
+                {.cache = options.cache,
+                 .repeats = options.repeats,
+                 .debug_build = about.debug_build,
+                 .sustained_seconds = options.sustained_seconds,
+                 .timer = options.timer},
+                options.json == "-" || options.csv == "-" || options.own_file == "-" ? 2 : 1),
       options_(options) {
   try {
     results_.device = open_device(options.device);
@@ -133,10 +135,8 @@ int run(const About& about, int argc, const char* const* argv,
     return fail(2, error.what());
   } catch (const NoGpu& cause) {
     return fail(3, concat("no usable GPU: ", cause.what()));
-  } catch (const std::bad_alloc&) {
-    return fail(1, "too little host memory for this size. Use a smaller size");
-  } catch (const std::exception& error) {
-    return fail(1, error.what());
+  } catch (...) {
+    return fail(1, detail::current_error_text());
   }
 }
 

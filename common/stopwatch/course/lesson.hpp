@@ -10,6 +10,7 @@ namespace stopwatch {
 struct OwnFile {
   std::string flag{};  // For example "--trace". Empty if the lesson has no such flag.
   std::string meaning{};
+  std::string gpu_mark{};  // Text that the file contains only if a GPU was used.
 };
 
 // A lesson's name, and the optional flags that it supports. All other flags are rejected.
@@ -20,7 +21,7 @@ struct About {
   bool size_is_shape = false;
   bool size_is_bytes = false;  // If true, --size also accepts 64MB and 1GiB.
   bool repeats = false;
-  bool cache = false;
+  bool cache = false;  // Enables --cache, --sustained and --timer.
   OwnFile own_file{};
   // Describes the lesson's source file, which may be compiled differently from the library.
   bool debug_build = is_debug_build;
@@ -37,9 +38,11 @@ struct Options {
   std::optional<Shape> shape{};
   std::optional<std::size_t> repeats{};
   Cache cache = Cache::cold;
+  double sustained_seconds = 0;
+  TimeSource timer = TimeSource::events;
 };
 
-// A RunReport with the command-line options. settings() reflects --cache and --repeats.
+// A RunReport with the command-line options. settings() reflects the flags for measuring.
 class Lesson : public RunReport {
  public:
   Lesson(const About& about, const Options& options);  // Opens the GPU, if there is one.

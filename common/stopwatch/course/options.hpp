@@ -40,6 +40,10 @@ inline std::vector<Flag> flags_of(const About& about) {
   add(about.repeats, {"--repeats", "N", "samples per measurement", concat("1 to ", max_repeats)});
   add(about.cache, {"--cache", "STATE", "the state of the L2 cache before each sample",
                     "cold (the default) or warm"});
+  add(about.cache,
+      {"--sustained", "TIME", "run the work back to back for this long",
+       concat("seconds from 0.1 to ", max_sustained_seconds, ", for example 2, 0.5 or 500ms")});
+  add(about.cache, {"--timer", "NAME", "what measures the time", "events (the default) or cupti"});
   add(true, {"--device", "N", "the GPU to use", "a device index, starting at 0"});
   add(true, {"--json", "FILE", "write the results as JSON", file});
   add(true, {"--csv", "FILE", "write the rows as CSV", file});
@@ -47,6 +51,37 @@ inline std::vector<Flag> flags_of(const About& about) {
   add(true, {"--require-gpu", "", "exit with code 3 if there is no usable GPU", "no value"});
   add(true, {"--help", "", "show this text", "no value"});
   return flags;
+}
+
+inline double parse_seconds(const std::string& typed) {
+  std::istringstream text(normalize(typed));
+  double seconds = 0;
+  std::string unit;
+  if (!(text >> seconds)) throw UsageError("the value is not a number");
+  std::getline(text >> std::ws, unit);
+  if (unit.starts_with(',')) throw UsageError("write the decimal point as '.'");
+  if (unit == "ms") {
+    seconds /= 1000;
+  } else if (unit == "min") {
+    seconds *= 60;
+  } else if (!std::set<std::string>{"", "s", "sec", "second", "seconds"}.contains(unit)) {
+    throw UsageError("the unit is not s, ms or min");
+  }
+  if (seconds < 0.1) throw UsageError("the time is too short");
+  if (seconds > max_sustained_seconds) throw UsageError("the time is too long");
+  return seconds;
+}
+
+// A sustained run has no pause between launches, so it cannot flush the cache or read a trace.
+inline void reject_conflicts(const Options& options, const std::set<std::string>& given) {
+  const auto reject = [&](bool is_given, const std::string& other) {
+    if (!is_given || options.sustained_seconds == 0) return;
+    throw UsageError("--sustained runs back to back for a fixed time, so it cannot be used with " +
+                     other);
+  };
+  reject(given.contains("--repeats"), "--repeats");
+  reject(given.contains("--cache") && options.cache == Cache::cold, "--cache cold");
+  reject(options.timer == TimeSource::cupti, "--timer cupti");
 }
 
 inline void set(Options& options, const About& about, const Flag& flag, const std::string& value) {
@@ -71,6 +106,11 @@ inline void set(Options& options, const About& about, const Flag& flag, const st
   if (name == "--cache" && normalize(value) != "cold") {
     if (normalize(value) != "warm") throw UsageError("unknown cache state");
     options.cache = Cache::warm;
+  }
+  if (name == "--sustained") options.sustained_seconds = parse_seconds(value);
+  if (name == "--timer" && normalize(value) != "events") {
+    if (normalize(value) != "cupti") throw UsageError("unknown timer");
+    options.timer = TimeSource::cupti;
   }
 }
 
@@ -111,6 +151,7 @@ inline Options parse_options(const About& about, const std::vector<std::string>&
           concat(name, " '", value, "': ", cause.what(), ". Expected ", flag->accepted));
     }
   }
+  detail::reject_conflicts(options, seen);
   return options;
 }
 

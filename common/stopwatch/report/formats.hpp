@@ -5,6 +5,7 @@
 #include <functional>
 #include <iomanip>
 #include <map>
+#include <set>
 #include <string_view>
 
 #include "stopwatch/report/table.hpp"
@@ -82,12 +83,23 @@ inline Fields fields_of(const Table& table, const Row& row, Encode text) {
           {"note", text(row.note)}};
 }
 
+// These came after the first release, so they are the last columns of the CSV file.
+inline Fields method_of(const Row& row, Encode text) {
+  return {{"mode", text(mode_text(row))},
+          {"sustained_seconds", row.sustained_seconds > 0 ? number(row.sustained_seconds) : ""},
+          {"timer", text(timer_text(row))},
+          {"shared_gpu", row.gpu.is_shared ? "true" : ""},
+          {"throttling", text(row.gpu.throttling)},
+          {"failed", row.failed ? "true" : ""}};
+}
+
 inline std::string json_row(const Table& table, const Row& row, IdCounts& seen) {
   Fields details;
   for (const auto& [heading, value] : row.details) details.emplace_back(heading, number(value));
   Fields fields = fields_of(table, row, json_text);
   const Fields ids = ids_of(table, row, seen, json_text);
   fields.insert(fields.begin(), ids.begin(), ids.end());
+  for (const auto& field : method_of(row, json_text)) fields.push_back(field);
   fields.emplace_back("details", details.empty() ? "" : json_object(details));
   fields.emplace_back("warnings", "[" + join(row.warnings, ", ", json_string) + "]");
   return json_object(fields);
@@ -106,6 +118,30 @@ inline std::string json_device(const Device& device) {
                       {"peak_gbps", number(device.peak_gbps)},
                       {"l2_bytes", count(device.l2_bytes)},
                       {"multiprocessors", count(device.multiprocessors)}});
+}
+
+inline std::string json_driver(const Device& device) {
+  const std::string cuda = device.driver_cuda > 0 ? version_text(device.driver_cuda) : "";
+  return json_object({{"version", json_text(device.driver)}, {"cuda", json_text(cuda)}});
+}
+
+// Summarizes the conditions of all rows. It is empty if measure() timed none of them.
+inline std::string json_conditions(const Results& results) {
+  bool is_known = false, is_shared = false;
+  std::set<std::string> throttling;
+  std::size_t persisting_bytes = 0;
+  for (const Table& table : results.tables) {
+    for (const Row& row : table.rows) {
+      is_known = is_known || row.timer;
+      is_shared = is_shared || row.gpu.is_shared;
+      if (!row.gpu.throttling.empty()) throttling.insert(row.gpu.throttling);
+      persisting_bytes = std::max(persisting_bytes, row.gpu.persisting_l2_bytes);
+    }
+  }
+  if (!is_known) return "";
+  return json_object({{"shared_gpu", boolean(is_shared)},
+                      {"throttling", "[" + join(throttling, ", ", json_string) + "]"},
+                      {"persisting_l2_bytes", concat(persisting_bytes)}});
 }
 
 }  // namespace detail
@@ -128,6 +164,10 @@ inline std::string to_json(const Results& results) {
                       {"device", results.device ? json_device(*results.device) : "null"},
                       {"no_gpu_cause", json_text(results.no_gpu_cause)},
                       {"build", json_object(build)},
+                      {"driver", results.device ? json_driver(*results.device) : ""},
+                      {"date", json_text(results.date)},
+                      {"conditions", json_conditions(results)},
+                      {"error", json_text(results.error)},
                       {"rows", list(rows, std::identity{})},
                       {"claims", list(claims, std::identity{})},
                       {"skipped", list(results.skipped, json_string)}},
@@ -146,6 +186,9 @@ inline std::string to_csv(const Results& results) {
     fields.emplace_back("details", csv_text(join(row.details, "; ", detail)));
     fields.emplace_back("warnings", csv_text(join(row.warnings, " ", std::identity{})));
     for (const auto& id : ids_of(table, row, ids, csv_text)) fields.push_back(id);
+    for (const auto& field : method_of(row, csv_text)) fields.push_back(field);
+    fields.emplace_back("driver", results.device ? csv_text(results.device->driver) : "");
+    fields.emplace_back("date", csv_text(results.date));
     return join(fields, ",", std::mem_fn(part)) + '\n';
   };
   IdCounts for_header, ids;

@@ -28,6 +28,16 @@ inline std::string detail_text(double value) {
   return cell_text(value, std::abs(value) < 1 ? 2 : 1);
 }
 
+inline std::string method_text(const Row& row) {
+  if (row.sustained_seconds > 0) return concat("sustained for ", row.sustained_seconds, " s");
+  return mode_text(row) + (row.timer == TimeSource::cupti ? ", by CUPTI" : "");
+}
+
+inline std::string note_text(const Row& row) {
+  if (row.failed) return "FAILED";
+  return row.correct == false ? "WRONG" : row.note;
+}
+
 inline std::vector<Column> columns_of(const Table& table, double peak_gbps) {
   const auto copy = std::ranges::find(table.rows, "memcpy", &Row::name);
   const auto share_of = [](double limit_gbps) {
@@ -38,6 +48,7 @@ inline std::vector<Column> columns_of(const Table& table, double peak_gbps) {
       {"", [](const Row& r) { return r.name; }, true},
       {"size", [](const Row& r) { return r.size; }},
       {"cache", cache_text},
+      {"mode", method_text},
       {"time", [](const Row& r) { return r.time.samples > 0 ? time_text(r.time.median_us) : ""; }},
       {"spread", [](const Row& r) { return cell_text(r.time.spread_percent, 1, "%"); }},
       {"GB/s", [](const Row& r) { return cell_text(r.gbps(), r.gbps() < 100 ? 1 : 0); }},
@@ -56,12 +67,12 @@ inline std::vector<Column> columns_of(const Table& table, double peak_gbps) {
                          }});
     }
   }
-  columns.push_back({"", [](const Row& r) { return r.correct == false ? "WRONG" : r.note; }, true});
+  columns.push_back({"", note_text, true});
   return columns;
 }
 
-// Returns the heading line and one line per row. If all rows have the same size or cache state,
-// that value is appended to `shared` instead of getting a column.
+// Returns the heading line and one line per row. If all rows have the same size, cache state or
+// mode, that value is appended to `shared` instead of getting a column.
 inline std::vector<std::string> align(const Table& table, double peak_gbps, std::string& shared) {
   std::vector<std::string> lines(table.rows.size() + 1);
   for (const Column& column : columns_of(table, peak_gbps)) {
@@ -71,6 +82,8 @@ inline std::vector<std::string> align(const Table& table, double peak_gbps, std:
     distinct.erase("");
     if (distinct.size() == 1 && (column.heading == "size" || column.heading == "cache")) {
       shared += concat(", ", column.heading, " ", *distinct.begin());
+    } else if (distinct.size() == 1 && column.heading == "mode") {
+      shared += ", " + *distinct.begin();
     } else if (!distinct.empty()) {
       const auto width = static_cast<int>(std::ranges::max(cells, {}, &std::string::size).size());
       for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -85,7 +98,10 @@ inline std::vector<std::string> align(const Table& table, double peak_gbps, std:
 // Returns the row's footnote marks, such as " [1,3]". Identical warnings share one number.
 inline std::string marks_of(const Row& row, std::vector<std::string>& footnotes) {
   std::vector<std::string> own = row.warnings;
-  if (!row.fault.empty()) own.push_back("Not timed, because the output is wrong: " + row.fault);
+  if (!row.fault.empty()) {
+    own.push_back(concat("Not timed, because ",
+                         row.failed ? "it failed: " : "the output is wrong: ", row.fault));
+  }
   std::string marks;
   for (const std::string& note : own) {
     if (std::ranges::count(footnotes, note) == 0) footnotes.push_back(note);
@@ -109,7 +125,7 @@ inline std::string table_text(const Table& table, double peak_gbps, const Palett
   for (const Row& row : table.rows) {
     marks.push_back(detail::marks_of(row, footnotes));
     used = std::max(used, lines[0].size() + 2 + marks.back().size());
-    floor_us = std::fmin(floor_us, row.floor_us);
+    if (row.floor_us > 0) floor_us = std::fmin(floor_us, row.floor_us);
     top_gbps = std::fmax(top_gbps, row.gbps());
     top_us = std::fmax(top_us, row.time.median_us);
   }

@@ -1,5 +1,6 @@
 #include "stopwatch/report/run_report.hpp"
 
+#include <ctime>
 #include <iostream>
 #include <system_error>
 
@@ -11,7 +12,11 @@ RunReport::RunReport(Results start, Settings settings, int descriptor)
     : results_(std::move(start)),
       color_(palette_for(descriptor)),
       settings_(std::move(settings)),
-      descriptor_(descriptor) {}
+      descriptor_(descriptor) {
+  const std::time_t now = std::time(nullptr);
+  if (results_.date.empty())
+    results_.date = concat(std::put_time(std::gmtime(&now), "%Y-%m-%dT%H:%M:%SZ"));
+}
 
 const Device& RunReport::device() const {
   if (!results_.device) throw std::runtime_error("this needs a GPU, but " + results_.no_gpu_cause);

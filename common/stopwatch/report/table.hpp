@@ -55,6 +55,8 @@ struct Results {
   std::vector<Table> tables{};
   std::vector<Claim> claims{};
   std::vector<std::string> skipped{};
+  std::string date{};   // When the run started, in UTC.
+  std::string error{};  // Why the run failed. Empty if it did not.
 };
 
 // Returns `id`. If it is empty, derives one from `words`: "Blocks of 32" becomes "blocks-of-32".
@@ -63,6 +65,17 @@ std::string id_or_words(const std::string& id, const std::string& words);
 inline std::string cache_text(const Row& row) {
   if (!row.cache) return "";
   return row.cache == Cache::cold ? "cold" : "warm";
+}
+
+// A rested GPU has a pause before each sample. In a sustained run it has none.
+inline std::string mode_text(const Row& row) {
+  if (!row.timer) return "";
+  return row.sustained_seconds > 0 ? "sustained" : "rested";
+}
+
+inline std::string timer_text(const Row& row) {
+  if (!row.timer) return "";
+  return row.timer == TimeSource::cupti ? "cupti" : "events";
 }
 
 }  // namespace stopwatch

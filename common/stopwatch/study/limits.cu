@@ -1,5 +1,6 @@
 #include "stopwatch/core/probes.cuh"
 #include "stopwatch/study/limits.cuh"
+#include "stopwatch/timing/sampling.cuh"
 
 namespace stopwatch {
 namespace {
@@ -49,19 +50,28 @@ Measurement measure_arithmetic(Arithmetic kind, const Settings& settings) {
 // If the copy does not fit in device memory, a smaller copy is measured and its time is scaled up.
 WorkLimits::WorkLimits(const Work& work, Arithmetic kind, const Settings& settings)
     : work_(work), settings_(settings) {
-  const std::uint64_t bytes = std::min<std::uint64_t>(work.bytes(), free_device_bytes() / 2);
-  if (bytes > 0) copy_ = measure_memcpy(bytes, settings);
-  if (work.operations > 0) arithmetic_ = measure_arithmetic(kind, settings);
+  settings_.reset = {};  // It belongs to the user's data.
+  const std::size_t free = free_device_bytes(), flush = detail::flush_bytes(settings);
+  const std::size_t room = free > flush ? free - flush : free;
+  const std::uint64_t bytes = std::min<std::uint64_t>(work.bytes(), room / 2);
+  if (bytes > 0) copy_ = measure_memcpy(bytes, settings_);
+  if (work.operations > 0) arithmetic_ = measure_arithmetic(kind, settings_);
 }
 
 Limits WorkLimits::limits(int launches, cudaStream_t stream) const {
   Settings on_stream = settings_;
   on_stream.stream = stream;
+  on_stream.sustained_seconds = std::min(settings_.sustained_seconds, 0.1);
   const Measurement empty = measure_launches(launches, on_stream);
+  Device device = current_device();
+  // An integrated GPU has no known theoretical bandwidth. A copy reaches at least 2/3 of it.
+  if (std::isnan(device.peak_gbps)) device.peak_gbps = 1.5 * copy_.gbps();
+  const double shortest_us = shortest_possible_us(work_, device, detail::cache_state(settings_));
   return {.floor_us = empty.floor_us,
           .launch_us = empty.time.median_us,
           .memory_us = static_cast<double>(work_.bytes()) / copy_.gbps() / 1e3,
-          .arithmetic_us = time_at_rate_us(work_.operations, arithmetic_)};
+          .arithmetic_us = time_at_rate_us(work_.operations, arithmetic_),
+          .shortest_us = std::fmax(shortest_us, 0.0)};
 }
 
 }  // namespace stopwatch

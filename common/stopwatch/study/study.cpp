@@ -1,69 +1,16 @@
 #include "stopwatch/study/study.cuh"
 
+#include "stopwatch/core/failure.hpp"
+#include "stopwatch/study/conclusions.hpp"
+
 namespace stopwatch {
 namespace {
 
-struct Outcome {
-  std::string name;
-  Measurement measured;
-  Rounds rounds{};
-  Limits limits{};
-  [[nodiscard]] double us() const { return measured.time.median_us; }
-  [[nodiscard]] Verdict verdict() const { return verdict_for(us(), limits); }
-};
-
-std::string verdict_text(const Outcome& one) {
-  const Limits& limits = one.limits;
-  return concat(
-      "'", one.name, "' is ", one.verdict().text, ". It takes ", time_text(one.us()),
-      ". The limits are ", time_text(limits.launch_us), " for launch overhead",
-      limits.memory_us > 0 ? ", " + time_text(limits.memory_us) + " for memory traffic" : "",
-      limits.arithmetic_us > 0 ? ", " + time_text(limits.arithmetic_us) + " for arithmetic" : "",
-      ".");
-}
-
-std::string comparison_text(const Outcome& fastest, const Outcome& other) {
-  const Gap gap = gap_between(fastest.rounds, other.rounds);
-  const std::string evidence =
-      concat(". The difference is ", time_text(gap.us),
-             gap.noise_us > 0 ? ", and the noise is " + time_text(gap.noise_us)
-                              : ", but the noise cannot be estimated from one sample",
-             ".");
-  if (!gap.is_real())
-    return concat("'", fastest.name, "' and '", other.name, "' are not measurably different",
-                  evidence);
-  return concat("'", fastest.name, "' is ", three_digits(other.us() / fastest.us()),
-                "x as fast as '", other.name, "'", evidence);
-}
-
-// Gives a verdict for each timed candidate, then compares the plausible ones with the fastest.
-std::string conclusions(std::vector<Outcome> outcomes) {
-  std::erase_if(outcomes, [](const Outcome& one) { return !(one.us() > 0); });
-  std::string text;
-  for (const Outcome& one : outcomes) text += wrap(verdict_text(one), "  - ");
-  std::erase_if(outcomes, [](const Outcome& one) { return !one.verdict().is_possible; });
-  std::ranges::sort(outcomes, {}, &Outcome::us);
-  for (std::size_t k = 1; k < outcomes.size(); ++k) {
-    text += wrap(comparison_text(outcomes[0], outcomes[k]), "  - ");
-  }
-  return text;
-}
-
-Claim within_limits_claim(const Subject& subject, const std::vector<Outcome>& outcomes) {
-  const Outcome* highest = nullptr;
-  for (const Outcome& one : outcomes) {
-    if (one.verdict().share > (highest != nullptr ? highest->verdict().share : 0)) highest = &one;
-  }
-  if (highest == nullptr) return {};
-  return {.text = subject.title + ": no time is shorter than the GPU's limits allow.",
-          .held = std::ranges::all_of(outcomes,
-                                      [](const Outcome& one) { return one.verdict().is_possible; }),
-          .evidence = concat("'", highest->name, "' is at ",
-                             fixed(100 * highest->verdict().share, 1), "% of its limit"),
-          .otherwise =
-              "The byte or operation count is too high, the data stays in a cache, the kernel "
-              "uses Tensor Cores, or it runs on a stream other than Candidate::stream.",
-          .id = id_or_words(subject.id, subject.title) + "-within-limits"};
+// Some errors, such as an invalid address, are sticky: every later CUDA call returns them.
+cudaError_t sticky_error() {
+  cudaDeviceSynchronize();
+  cudaGetLastError();
+  return cudaDeviceSynchronize();
 }
 
 }  // namespace
@@ -100,67 +47,91 @@ void Study::check_counts() {
   report_.show(counts);
 }
 
-void Study::require_same_size(const std::string& name, std::size_t start, std::size_t expected) {
-  if (start == expected) return;
-  throw std::invalid_argument(concat("'", name, "' has ", start, " initial values but ", expected,
-                                     " expected values. The two sizes must be equal"));
-}
-
 Settings Study::settings_for(const Candidate& candidate) const {
   Settings settings = report_.settings();
-  settings.stream = candidate.stream;
-  settings.reset = [this, stream = candidate.stream] {
-    for (const Output& out : outputs_) {
-      if (out.bytes == 0) continue;
-      STOPWATCH_CHECK(
-          cudaMemcpyAsync(out.to, out.from, out.bytes, cudaMemcpyDeviceToDevice, stream));
-    }
-  };
+  if (candidate.stream != nullptr) settings.stream = candidate.stream;
+  if (const Launch reset = reset_on(settings.stream)) {
+    settings.reset = [reset, users_reset = settings.reset] {
+      reset();
+      if (users_reset) users_reset();
+    };
+  }
   return settings;
 }
 
-std::string Study::fault_of(const Launch& launch) const {
-  for (const auto& buffer : scratches_)
-    STOPWATCH_CHECK(cudaMemset(buffer.data(), poison_byte, buffer.size()));
-  for (const Output& out : outputs_) out.prepare();
-  launch();
-  for (const Output& out : outputs_) {
-    if (const std::string fault = out.fault(); !fault.empty()) {
-      return concat("in '", out.name, "'", subject_.size.empty() ? "" : " at size ", subject_.size,
-                    ", ", fault);
-    }
+// After the timed launches, it verifies twice more: with the scratch memory as those launches left
+// it, and then with poisoned scratch memory.
+Measurement Study::verify_and_measure(const Candidate& candidate) {
+  const Settings settings = settings_for(candidate);
+  const Launch once = [&] {
+    if (settings.reset) settings.reset();
+    finish_launches();  // The work may be on another stream than the reset.
+    candidate.launch();
+  };
+  std::string fault = fault_of(once, Scratch::poisoned, subject_.size);
+  if (!fault.empty()) return {.work = subject_.work, .correct = false, .fault = fault};
+
+  Measurement result = measure(candidate.launch, subject_.work, settings);
+  fault = fault_of(once, Scratch::as_left, subject_.size);
+  if (fault.empty()) fault = fault_of(once, Scratch::poisoned, subject_.size);
+  if (!fault.empty()) result = {.work = subject_.work, .fault = detail::later_launch_text(fault)};
+  result.correct = fault.empty();
+  return result;
+}
+
+Measurement Study::try_candidate(const Candidate& candidate) {
+  try {
+    return verify_and_measure(candidate);
+  } catch (...) {
+    const std::string error = detail::current_error_text();
+    if (sticky_error() == cudaSuccess) restore_inputs();
+    return {.work = subject_.work, .correct = false, .fault = error, .failed = true};
   }
-  return "";
 }
 
 Table Study::time(const std::vector<Candidate>& candidates) {
-  if (outputs_.empty())
-    throw std::invalid_argument(
-        "the study has no output to verify. Call output() or in_place() before time()");
-  const Check check = [this](const Launch& launch) { return fault_of(launch); };
+  start_comparison();
   const WorkLimits baselines(subject_.work, subject_.arithmetic, report_.settings());
-  std::vector<Outcome> outcomes;
+  std::vector<detail::CandidateResult> results;
+  std::optional<CudaError> fatal;
+  const auto attempt = [&](const Candidate& one) {
+    Measurement measured = try_candidate(one);
+    if (const cudaError_t status = sticky_error(); status != cudaSuccess) {
+      fatal.emplace(status,
+                    concat("'", one.name, "' failed: ", measured.fault,
+                           ". After this error the program cannot use the GPU, so it stops"));
+    }
+    return measured;
+  };
   for (const Candidate& one : candidates) {
-    const Measurement first = measure(one.launch, subject_.work, settings_for(one), check);
-    outcomes.push_back({one.name, first, {first.time}, baselines.limits(one.launches, one.stream)});
+    const Limits limits = baselines.limits(one.launches, settings_for(one).stream);
+    const Measurement first = attempt(one);
+    results.push_back({one.name, first, {first.time}, limits});
+    if (fatal) break;
   }
   // Measures again in reverse order, to see how much each time drifts.
-  for (std::size_t k = candidates.size(); candidates.size() > 1 && k-- > 0;) {
-    if (outcomes[k].measured.correct == false) continue;
-    outcomes[k].rounds[1] = measure(candidates[k].launch, {}, settings_for(candidates[k])).time;
+  for (std::size_t k = results.size(); !fatal && results.size() > 1 && k-- > 0;) {
+    if (results[k].measured.correct == false) continue;
+    const Measurement second = attempt(candidates[k]);
+    results[k].rounds[1] = second.time;
+    if (second.correct == false) results[k].measured = second;
   }
 
   Table table{.title = subject_.title, .size = subject_.size, .id = subject_.id};
   if (baselines.copy().time.samples > 0) table.add("memcpy", baselines.copy());
-  for (const Outcome& one : outcomes) {
-    Row& row = table.add(one.name, one.measured).with("% of limit", 100 * one.verdict().share);
-    row.note = on_emulator ? "correct" : one.verdict().limit;
+  for (const detail::CandidateResult& one : results) {
+    const Verdict verdict = one.verdict();
+    Row& row = table.add(one.name, one.measured).with("% of limit", 100 * verdict.share);
+    row.note = on_emulator && row.correct == true ? "correct" : verdict.limit;
+    row.warnings.insert(row.warnings.end(), weaknesses().begin(), weaknesses().end());
+    if (!verdict.limit_applies) row.warnings.emplace_back(warning::above_measured_limit);
   }
   report_.show(table);
-  if (const Claim claim = within_limits_claim(subject_, outcomes); !claim.text.empty()) {
-    report_.print(conclusions(outcomes));
-    report_.claim(claim);
-  }
+  if (fatal) throw CudaError(*fatal);
+
+  if (const std::string text = detail::conclusions(results); !text.empty()) report_.print(text);
+  const Claim claim = detail::within_limits_claim(table, results);
+  if (!claim.text.empty()) report_.claim(claim);
   return table;
 }
 

@@ -4,7 +4,7 @@
 
 #include "stopwatch/report/run_report.hpp"
 #include "stopwatch/study/limits.cuh"
-#include "stopwatch/verify/guarded.cuh"
+#include "stopwatch/study/study_memory.cuh"
 
 namespace stopwatch {
 
@@ -20,11 +20,12 @@ struct Subject {
 struct Candidate {
   std::string name{};
   Launch launch{};
-  cudaStream_t stream = nullptr;  // The stream that `launch` uses.
+  cudaStream_t stream = nullptr;  // The stream that `launch` uses, if not Settings::stream.
   int launches = 1;
 };
 
-class Study {
+// StudyMemory provides input(), scratch(), output() and in_place().
+class Study : public StudyMemory {
  public:
   // Runs on the current GPU, and prints to standard output.
   explicit Study(Subject subject, const Settings& settings = {});
@@ -33,79 +34,20 @@ class Study {
 
   [[nodiscard]] const Results& results() const { return report_.results(); }
 
-  // The next four functions return device memory, which is freed when the study is destroyed.
-  template <class T>
-  const T* input(const std::vector<T>& values) {
-    return keep<DeviceArray<T>>(values).data();
-  }
-
-  // For intermediate results. It is poisoned before each candidate is verified, so a candidate
-  // cannot pass by using values that another one left there.
-  template <class T>
-  T* scratch(std::size_t count) {
-    const auto& buffer = keep<DeviceArray<T>>(count);
-    scratches_.push_back(std::as_writable_bytes(buffer.span()));
-    return buffer.data();
-  }
-
-  // `close` is a Tolerance or a function (found, expected). For a matrix, pass `cols`.
-  template <class T, class Close = Tolerance>
-  T* output(const std::string& name, std::vector<T> expected, Close close = {},
-            std::size_t cols = 0) {
-    auto& out = keep<GuardedOutput<T>>(expected.size());
-    const auto& reference = keep<std::vector<T>>(std::move(expected));
-    outputs_.push_back(
-        {name, [&out, &reference, close] { out.poison(reference, close); },
-         [&out, &reference, close, cols] { return out.fault(reference, cols, close); }});
-    return out.data();
-  }
-
-  // An output that is reset to `start` before every launch. The reset is not timed.
-  template <class T, class Close = Tolerance>
-  T* in_place(const std::string& name, const std::vector<T>& start, std::vector<T> expected,
-              Close close = {}, std::size_t cols = 0) {
-    require_same_size(name, start.size(), expected.size());
-    auto& out = keep<GuardedOutput<T>>(start.size());
-    const auto& reference = keep<std::vector<T>>(std::move(expected));
-    const auto& fresh = keep<DeviceArray<T>>(start);
-    outputs_.push_back(
-        {name, [&out, &fresh] { out.start_from(fresh.to_host()); },
-         [&out, &reference, close, cols] { return out.fault(reference, cols, close); }, out.data(),
-         fresh.data(), fresh.bytes()});
-    return out.data();
-  }
-
   // Verifies, times and compares the candidates, and prints a table. A row's note names its limit.
+  // A candidate that fails gets a row with its error. If the error leaves the GPU unusable, this
+  // prints the rows so far, and then throws a CudaError.
   Table time(const std::vector<Candidate>& candidates);
 
  private:
-  struct Output {
-    std::string name;
-    std::function<void()> prepare;  // Runs before the verified launch.
-    std::function<std::string()> fault;
-    void* to = nullptr;  // to, from and bytes describe the copy that resets an in-place output.
-    const void* from = nullptr;
-    std::size_t bytes = 0;
-  };
-
-  template <class Owner, class Argument>
-  Owner& keep(Argument&& argument) {
-    const auto owner = std::make_shared<Owner>(std::forward<Argument>(argument));
-    owners_.push_back(owner);
-    return *owner;
-  }
-
   void check_counts();
-  static void require_same_size(const std::string& name, std::size_t start, std::size_t expected);
   [[nodiscard]] Settings settings_for(const Candidate& candidate) const;
-  [[nodiscard]] std::string fault_of(const Launch& launch) const;
+  Measurement verify_and_measure(const Candidate& candidate);
+  Measurement try_candidate(const Candidate& candidate);
 
   std::shared_ptr<RunReport> own_report_;
   RunReport& report_;
   Subject subject_;
-  std::vector<std::shared_ptr<void>> owners_;
-  std::vector<Output> outputs_;
-  std::vector<std::span<std::byte>> scratches_;
 };
 
 }  // namespace stopwatch

@@ -7,18 +7,35 @@
 
 namespace stopwatch {
 
+double shortest_possible_us(const Work& work, const Device& device, Cache cache) {
+  const auto bytes = static_cast<double>(work.distinct_bytes());
+  const auto l2_bytes = static_cast<double>(device.l2_bytes);
+  // With a warm cache, a small array that is updated in place saves both its reads and its writes.
+  const bool saves_twice = cache == Cache::warm && work.bytes_written > 0 && bytes <= 8 * l2_bytes;
+  return std::max(bytes - (saves_twice ? 2 : 1) * l2_bytes, 0.0) / device.peak_gbps / 1e3;
+}
+
 Verdict verdict_for(double us, const Limits& limits) {
   const double work_us = std::fmax(limits.memory_us, limits.arithmetic_us);
   const double share = std::fmax(limits.launch_us, work_us) / us;
+  if (us < limits.shortest_us) {
+    return {"memory", std::fmax(limits.memory_us, limits.shortest_us) / us, false,
+            "faster than the memory limit allows"};
+  }
   if (!(share > 0)) return {};
 
   const bool by_launch = std::isnan(work_us) || work_us - limits.floor_us <= limits.launch_us;
   const char* by_work = work_us == limits.memory_us ? "memory" : "arithmetic";
   const std::string limit = by_launch ? "launch" : by_work;
-  // Both thresholds have a margin. A kernel that only reads or only writes can be slightly faster
-  // than a copy, and launch overhead varies with the load on the host.
+  // The measured limits are baselines, not laws. A kernel can be faster than a copy, especially at
+  // small sizes. They decide what is possible only if the caller gives no shortest time.
   if (share > (by_launch ? 2 : 1.25)) {
-    return {limit, share, false, "faster than the " + limit + " limit allows"};
+    if (std::isnan(limits.shortest_us)) {
+      return {limit, share, false, "faster than the " + limit + " limit allows"};
+    }
+    if (by_launch ? limits.launch_us > 2 * us : limit == "arithmetic") {
+      return {limit, share, true, "faster than the measured " + limit + " limit", false};
+    }
   }
   if (share >= (by_launch ? 0.5 : 0.8)) {
     return {limit, share, true, limit == "arithmetic" ? "compute-bound" : limit + "-bound"};

@@ -4,7 +4,7 @@
 #include <array>
 #include <string>
 
-#include "stopwatch/timing/statistics.hpp"
+#include "stopwatch/timing/measurement.hpp"
 
 namespace stopwatch {
 
@@ -15,13 +15,26 @@ struct Limits {
   double launch_us = no_figure;
   double memory_us = no_figure;
   double arithmetic_us = no_figure;
+  // No correct measurement can be shorter than this. It is calculated, and has no timer overhead.
+  double shortest_us = no_figure;
 };
+
+// The time to move the data that the L2 cache cannot hold, at the theoretical bandwidth.
+double shortest_possible_us(const Work& work, const Device& device, Cache cache);
+
+namespace warning {
+inline constexpr const char* above_measured_limit =
+    "Faster than the measured limit, so that limit does not apply. The code may use Tensor Cores "
+    "or "
+    "a CUDA graph, or the count of operations or launches is too high (lesson 12).";
+}  // namespace warning
 
 struct Verdict {
   std::string limit{};       // "launch", "memory" or "arithmetic". Empty if nothing was timed.
   double share = no_figure;  // The fraction of the highest speed that the limits allow.
-  bool is_possible = true;   // False if the time is implausibly shorter than the limits.
+  bool is_possible = true;   // False if the GPU cannot do the work in so short a time.
   std::string text{};
+  bool limit_applies = true;  // False if the time is far below the launch or arithmetic limit.
 };
 
 Verdict verdict_for(double us, const Limits& limits);

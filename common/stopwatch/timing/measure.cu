@@ -1,45 +1,51 @@
 #include "stopwatch/timing/measure.cuh"
 
-#include <map>
-
-#include "stopwatch/core/probes.cuh"
+#include "stopwatch/timing/sampling.cuh"
 #include "stopwatch/verify/verify.cuh"
 
 namespace stopwatch {
 namespace {
 
-Measurement verify_once(const Launch& launch, const Work& work, const Settings& settings,
-                        const Check& check) {
-  if (!check) return {.work = work};
-  const std::string fault = check([&] {
+// Runs `check` on one launch. With an empty `launch`, only the reset runs.
+std::string fault_of(const Launch& launch, const Settings& settings, const Check& check,
+                     bool on_gpu) {
+  return check([&] {
     if (settings.reset) settings.reset();
-    launch();
+    if (settings.reset && on_gpu) finish_launches();  // The work may be on another stream.
+    if (launch) launch();
   });
-  return {.work = work, .correct = fault.empty(), .fault = fault};
 }
 
-// Verifies, warms up for 10 ms, and takes samples. If the output is wrong, nothing is timed.
-Measurement verify_and_sample(const Launch& launch, const Work& work, const Settings& settings,
-                              const Check& check, const std::function<double()>& take_sample_us) {
-  Measurement result = verify_once(launch, work, settings, check);
-  if (!result.fault.empty() || on_emulator) return result;
-  const auto once_us = [&] {
-    if (settings.reset) settings.reset();
-    return take_sample_us();
-  };
-  const double warm_at = now_us() + 10e3;
-  do {
-    once_us();
-  } while (now_us() < warm_at);
+bool passes_without_launch(const Settings& settings, const Check& check, bool on_gpu) {
+  try {
+    return fault_of({}, settings, check, on_gpu).empty();
+  } catch (const std::exception&) {
+    return false;  // A check may also fail by throwing.
+  }
+}
 
-  std::vector<double> us;
-  const double deadline = now_us() + 100e3;
-  const auto enough = [&] {
-    if (settings.repeats) return us.size() >= *settings.repeats;
-    return us.size() >= 5 && (now_us() > deadline || (us.size() % 10 == 0 && median_is_steady(us)));
-  };
-  while (!enough()) us.push_back(once_us());
-  result.time = summarise(us);
+// Verifies the work before and after `time_it`. If any output is wrong, the result has no time.
+Measurement verified(const Launch& launch, const Work& work, const Settings& settings,
+                     const Check& check, bool on_gpu, const std::function<Measurement()>& time_it) {
+  if (!check) return time_it();
+  detail::check_weakness.clear();
+  if (const std::string fault = fault_of(launch, settings, check, on_gpu); !fault.empty()) {
+    return {.work = work, .correct = false, .fault = fault};
+  }
+  std::string weakness = detail::check_weakness;
+  if (weakness.empty() && passes_without_launch(settings, check, on_gpu)) {
+    weakness = warning::check_needs_no_launch;
+  }
+
+  Measurement result = time_it();
+  // Two launches in a row also catch a kernel that is correct only every second time.
+  for (int k = 0; k < (on_gpu ? 2 : 1); ++k) {
+    if (const std::string fault = fault_of(launch, settings, check, on_gpu); !fault.empty()) {
+      return {.work = work, .correct = false, .fault = detail::later_launch_text(fault)};
+    }
+  }
+  result.correct = true;
+  if (!weakness.empty()) result.warnings.push_back(weakness);
   return result;
 }
 
@@ -47,35 +53,22 @@ Measurement verify_and_sample(const Launch& launch, const Work& work, const Sett
 
 Measurement measure(const Launch& launch, const Work& work, const Settings& settings,
                     const Check& check) {
-  if (on_emulator) return verify_once(launch, work, settings, check);  // Nothing is timed there.
-  const Device device = current_device();
-  thread_local std::map<int, double> fastest_clocks;  // Per GPU, since the program started.
-  double& fastest_mhz = fastest_clocks[current_device_index()];
-  fastest_mhz = std::max(fastest_mhz, gpu_clock_mhz());
-
-  EventTimer timer(settings.cache, settings.stream);
-  int lateness = 0;  // Positive if the host was late in more than half of the samples.
-  Measurement result = verify_and_sample(launch, work, settings, check, [&] {
-    const double us = timer.sample_us(launch);
-    lateness += timer.host_was_late() ? 1 : -1;
-    return us;
+  if (!(settings.sustained_seconds >= 0 && settings.sustained_seconds <= max_sustained_seconds)) {
+    throw std::invalid_argument(concat("sustained_seconds must be 0 to ", max_sustained_seconds));
+  }
+  if (settings.sustained_seconds > 0 && settings.timer == TimeSource::cupti) {
+    throw std::invalid_argument("a sustained measurement uses events. It cannot also use CUPTI");
+  }
+  Measurement result = verified(launch, work, settings, check, true, [&] {
+    return on_emulator ? Measurement{.work = work} : detail::time_on_gpu(launch, work, settings);
   });
-  result.cache = settings.cache;
-  if (!result.fault.empty()) return result;
-
-  result.clock_mhz = gpu_clock_mhz();
-  const Launch nothing = [&] { empty_kernel<<<1, 1, 0, settings.stream>>>(); };
-  result.floor_us = sample(9, [&] { return timer.sample_us(nothing); }).median_us;
-  result.warnings = warnings_for(result, device,
-                                 {.debug_build = settings.debug_build,
-                                  .host_was_late = lateness > 0,
-                                  .fastest_clock_mhz = fastest_mhz});
+  if (!on_emulator && !result.cache) result.cache = detail::cache_state(settings);
   return result;
 }
 
 Measurement measure_memcpy(std::uint64_t bytes, const Settings& settings) {
   if (on_emulator) return {};
-  require_device_memory(bytes);
+  require_device_memory(bytes, "the copy that is the baseline");
   const DeviceArray<std::uint8_t> from((bytes + 1) / 2);
   const DeviceArray<std::uint8_t> to(from.size());
   fill(from.span(), Random<std::uint8_t>{});
@@ -89,9 +82,20 @@ Measurement measure_memcpy(std::uint64_t bytes, const Settings& settings) {
 
 Measurement measure_on_host(const Launch& run, const Work& work, const Settings& settings,
                             const Check& check) {
-  Measurement result = verify_and_sample(run, work, settings, check, [&] { return wall_us(run); });
-  result.warnings = warnings_for(result, {}, {.debug_build = settings.debug_build});
-  return result;
+  double warmed_us = 0;  // The first verified run counts toward the warm-up.
+  const Launch counted_run = [&] { warmed_us += wall_us(run); };
+  return verified(counted_run, work, settings, check, false, [&] {
+    Measurement result{.work = work};
+    if (on_emulator) return result;
+    const auto sample_us = [&] {
+      if (settings.reset) settings.reset();
+      return wall_us(run);
+    };
+    for (const double end = now_us() + detail::warm_up_us - warmed_us; now_us() < end;) sample_us();
+    result.time = detail::sample_until_steady(sample_us, settings, now_us() + detail::budget_us);
+    result.warnings = warnings_for(result, {}, {.debug_build = settings.debug_build});
+    return result;
+  });
 }
 
 }  // namespace stopwatch

@@ -6,16 +6,21 @@
 
 namespace stopwatch {
 
+inline constexpr double max_sustained_seconds = 3600;
+
 struct Settings {
   Cache cache = Cache::cold;
   std::optional<std::size_t> repeats{};  // If empty: until the median is stable, or for 0.1 s.
   cudaStream_t stream = nullptr;         // The stream that the work is launched on.
   bool debug_build = is_debug_build;     // Set it if the kernel's own file is built with -G.
   Launch reset{};  // Restores an overwritten input before each launch. It is not timed.
+  // If positive, the work runs back to back for this long, and `cache` and `repeats` are not used.
+  double sustained_seconds = 0;
+  TimeSource timer = TimeSource::events;
 };
 
-// Verifies, warms up and times what `launch` queues on the GPU. It throws if a launch fails. If
-// `check` finds a wrong output, the result has no time.
+// Verifies, warms up and times what `launch` queues on the GPU, and then verifies it again. It
+// throws if a launch fails. If `check` finds a wrong output, the result has no time.
 Measurement measure(const Launch& launch, const Work& work, const Settings& settings = {},
                     const Check& check = {});
 

@@ -8,6 +8,7 @@
 
 #include "stopwatch/core/device.cuh"
 #include "stopwatch/timing/statistics.hpp"
+#include "stopwatch/verify/check.hpp"
 
 namespace stopwatch {
 
@@ -25,6 +26,19 @@ struct Work {
   std::uint64_t operations = 0;
   std::uint64_t footprint = 0;  // The distinct bytes, if some are accessed more than once.
   [[nodiscard]] std::uint64_t bytes() const { return bytes_read + bytes_written; }
+  [[nodiscard]] std::uint64_t distinct_bytes() const {
+    return footprint != 0 ? footprint : bytes();
+  }
+};
+
+// CUPTI reports the kernels' own start and end, so its times have no timer overhead.
+enum class TimeSource : std::uint8_t { events, cupti };
+
+// The state of the GPU directly after a measurement.
+struct GpuState {
+  std::string throttling{};  // The reason why the driver reduced the clock frequency, if it did.
+  bool is_shared = false;    // Another program uses the GPU.
+  std::size_t persisting_l2_bytes = 0;
 };
 
 struct Measurement {
@@ -36,6 +50,10 @@ struct Measurement {
   double floor_us = no_figure;    // Timer overhead: the time measured for an empty kernel.
   double clock_mhz = no_figure;
   std::vector<std::string> warnings{};
+  std::optional<TimeSource> timer{};  // Empty unless measure() took the samples.
+  double sustained_seconds = 0;       // Zero if the GPU rested between the samples.
+  GpuState gpu{};
+  bool failed = false;  // The code threw an exception or caused a CUDA error. `fault` describes it.
 
   [[nodiscard]] double gbps() const { return billions_a_second(work.bytes()); }
   [[nodiscard]] double gflops() const { return billions_a_second(work.operations); }
@@ -62,14 +80,36 @@ inline constexpr const char* near_timer_overhead =
 inline constexpr const char* includes_host_time =
     "This includes time when the GPU waited for the host. The timed code may synchronize, or its "
     "launches may be blocking (lesson 02).";
+inline constexpr const char* host_still_queuing =
+    "This may include time when the GPU waited for the host, which was still queuing the work. "
+    "Many "
+    "launches take long to queue, or fill the driver's queue. The code may also wait or compute "
+    "between its launches (lesson 02).";
+inline constexpr const char* other_streams =
+    "Some work runs on another stream, outside the events. This time was corrected to include it, "
+    "which adds a few microseconds. Fork and join the streams (lesson 12).";
+inline constexpr const char* shared_gpu =
+    "The GPU is shared with another program, so this time can include its work (lesson 04).";
+inline constexpr const char* rested_clock =
+    "Rested: this much arithmetic can reach the power limit in a long run, and then it is slower. "
+    "Measure a sustained run too, and use random data, because zeros need less power (lesson 04).";
+inline constexpr const char* rested_cache =
+    "Rested: some writes are still in the L2 cache when the time ends. Back to back on other data, "
+    "this takes longer (lesson 04).";
 }  // namespace warning
 
 // The conditions during a measurement that can cause a warning.
 struct Conditions {
   bool debug_build = false;
-  bool host_was_late = false;
+  bool host_was_late = false;  // The timed code returned only after the GPU had finished.
   double fastest_clock_mhz = no_figure;
+  bool host_was_queuing = false;  // The GPU started before the timed code returned.
+  bool missed_other_streams = false;
+  std::string cupti_problem{};
 };
+
+// Converts NVML's bit mask to text. Harmless reasons, such as an idle GPU, give an empty string.
+std::string throttling_reasons(std::uint64_t nvml_bits);
 
 std::vector<std::string> warnings_for(const Measurement& result, const Device& device,
                                       const Conditions& conditions);

@@ -10,4 +10,31 @@ using Launch = std::function<void()>;
 // Runs the launch once. Returns an error message, or an empty string if the output is correct.
 using Check = std::function<std::string(const Launch&)>;
 
+namespace warning {
+inline constexpr const char* accepts_zeros =
+    "Weak check: the tolerance also accepts an output of all zeros. Use a smaller tolerance, or a "
+    "relative one (lesson 12).";
+inline constexpr const char* accepts_input =
+    "Weak check: the tolerance also accepts the unchanged input. Use a smaller tolerance, or data "
+    "that the kernel changes more (lesson 12).";
+inline constexpr const char* accepts_nan =
+    "Weak check: the comparison also accepts NaN. Return `error <= limit`, which is false for NaN "
+    "(lesson 12).";
+inline constexpr const char* check_needs_no_launch =
+    "Weak check: it also passes when nothing is launched. Poison the output first, and use a "
+    "tolerance that rejects the unchanged data (lesson 12).";
+}  // namespace warning
+
+namespace detail {
+
+// A Check can return only an error. GuardedOutput leaves a warning here, and measure() collects it.
+inline thread_local std::string check_weakness;
+
+inline std::string later_launch_text(const std::string& fault) {
+  return "the first launch was correct, but a later one was not. A counter or other state may "
+         "never be reset. After the timed launches: " +
+         fault;
+}
+
+}  // namespace detail
 }  // namespace stopwatch

@@ -1,6 +1,7 @@
 // Compares a value of any type with its expected value, and describes a mismatch.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstring>
@@ -31,9 +32,15 @@ bool same_bytes(const T& a, const T& b) {
 }
 
 template <class T>
+bool is_nan(const T& value) {
+  if constexpr (Number<T>) return std::isnan(static_cast<double>(widened(value)));
+  return false;
+}
+
+template <class T>
 std::string value_text(const T& value) {
   if constexpr (Number<T>) {
-    if (std::isnan(static_cast<double>(widened(value)))) return "nan";  // Never "-nan".
+    if (is_nan(value)) return "nan";  // Never "-nan".
     return concat(std::setprecision(sizeof(T) > sizeof(float) ? 17 : 9), widened(value));
   } else if constexpr (requires(std::ostream& out) { out << value; }) {
     return concat(value);
@@ -90,12 +97,53 @@ std::string mismatch_text(std::size_t index, const T& found, const Expected& exp
                           std::size_t cols = 0, const T& before = made_of<T>(poison_byte)) {
   const bool may_be_padding = !detail::Number<T> && !std::equality_comparable<T> &&
                               !std::has_unique_object_representations_v<T>;
-  return concat(cols == 0 ? concat("element ", index)
-                          : concat("row ", index / cols, ", column ", index % cols),
-                " is ", detail::value_text(found), " and should be ", detail::value_text(expected),
+  const std::string place = cols == 0 ? concat("element ", index)
+                                      : concat("row ", index / cols, ", column ", index % cols);
+  if (detail::is_nan(expected)) {
+    return concat("the expected value of ", place,
+                  " is NaN, which no result can match. Fix the reference result, or its inputs");
+  }
+  return concat(place, " is ", detail::value_text(found), " and should be ",
+                detail::value_text(expected),
                 detail::same_bytes(found, before) ? ": it was never written"
                 : may_be_padding                  ? " (a struct with padding needs operator==)"
                                                   : "");
 }
+
+// Counts the wrong elements of an output. Many small errors suggest rounding. A large error in half
+// of the elements suggests missing work.
+struct Mismatches {
+  std::size_t count = 0;
+  std::size_t first = 0;
+  double largest_error = no_figure;  // Infinite for a NaN. Unknown if the elements are not numbers.
+
+  template <class T, class Expected>
+  void add(std::size_t index, const T& found, const Expected& expected) {
+    if (count++ == 0) first = index;
+    if constexpr (detail::Number<T>) {
+      const auto a = detail::widened(found);
+      double error =
+          std::abs(static_cast<double>(a) - static_cast<double>(detail::widened(expected)));
+      if constexpr (std::is_integral_v<decltype(a)>) {  // A double cannot hold every 64-bit
+                                                        // integer.
+        const auto b = static_cast<decltype(a)>(detail::widened(expected));
+        error = static_cast<double>(static_cast<std::uint64_t>(std::max(a, b)) -
+                                    static_cast<std::uint64_t>(std::min(a, b)));
+      }
+      if (std::isnan(error)) error = INFINITY;
+      if (!(error <= largest_error)) largest_error = error;
+    }
+  }
+
+  // The sentence that follows mismatch_text().
+  [[nodiscard]] std::string text(std::size_t total) const {
+    const std::string differ =
+        concat(". ", count, " of ", total, count == 1 ? " elements differs" : " elements differ");
+    if (std::isnan(largest_error)) return differ;
+    return concat(
+        differ, ", and the largest error is ",
+        std::isinf(largest_error) ? "infinite" : concat(std::setprecision(3), largest_error));
+  }
+};
 
 }  // namespace stopwatch

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "stopwatch/core/owners.cuh"
-#include "stopwatch/verify/compare.hpp"
+#include "stopwatch/verify/check.hpp"
+#include "stopwatch/verify/guarded_memory.cuh"
 
 namespace stopwatch {
 
@@ -16,76 +16,89 @@ class GuardedOutput {
 
  public:
   explicit GuardedOutput(std::size_t count, std::size_t offset = 0)
-      : count_(count), front_(guard + offset), whole_(front_ + count + guard) {
-    STOPWATCH_CHECK(cudaMemset(whole_.data(), poison_byte, whole_.bytes()));
-    finish_launches();
-  }
+      : memory_(count, sizeof(T), offset) {}
+  explicit GuardedOutput(detail::GuardedMemory memory) : memory_(std::move(memory)) {}
 
-  [[nodiscard]] T* data() const { return whole_.data() + front_; }
-  [[nodiscard]] std::span<T> span() const { return {data(), count_}; }
+  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(memory_.data()); }
+  [[nodiscard]] std::span<T> span() const { return {data(), count()}; }
+  [[nodiscard]] const detail::GuardedMemory& memory() const { return memory_; }
 
   [[nodiscard]] std::vector<T> to_host() const {
-    finish_launches();
-    return copy_to_host(front_, count_);
+    std::vector<T> values(count());
+    memory_.copy_to(values.data());
+    return values;
   }
 
   // Poisons the buffer again. An element whose expected value equals the poison (such as the byte
   // 255) is set to zero instead.
   template <class Close = Tolerance>
   void poison(const std::vector<T>& expected, const Close& close = {}) {
-    std::vector<T> values(count_, made_of<T>(poison_byte));
-    for (std::size_t i = 0; i < count_; ++i) {
-      if (close(values[i], expected.at(i))) values[i] = made_of<T>(0);
+    const T poisoned = made_of<T>(poison_byte);
+    std::vector<T> values;
+    for (std::size_t i = 0, n = count(); i < n; ++i) {
+      if (!close(poisoned, expected.at(i))) continue;
+      values.resize(n, poisoned);
+      values[i] = made_of<T>(0);
     }
     start_from(std::move(values));
   }
 
   void start_from(std::vector<T> values) {
     before_ = std::move(values);
-    STOPWATCH_CHECK(cudaMemset(whole_.data(), poison_byte, whole_.bytes()));
-    STOPWATCH_CHECK(cudaMemcpy(data(), before_.data(), count_ * sizeof(T), cudaMemcpyHostToDevice));
-    finish_launches();
+    restart();
   }
 
-  // Describes the first wrong element, or a write to a guard zone. Returns an empty string if the
-  // output is correct. For a matrix, pass `cols`.
+  // Restores the values that poison() or start_from() last set.
+  void restart() const {
+    before_.empty() ? memory_.poison() : memory_.copy_from(before_.data());
+    memory_.reset_guards();
+  }
+
+  // Describes the wrong elements, or a write to a guard zone. Returns an empty string if the output
+  // is correct. For a matrix, pass `cols`.
   template <class Close = Tolerance>
   [[nodiscard]] std::string fault(const std::vector<T>& expected, std::size_t cols = 0,
                                   const Close& close = {}) const {
     const std::vector<T> found = to_host();
-    for (std::size_t i = 0; i < count_; ++i) {
-      if (close(found[i], expected.at(i))) continue;
-      return mismatch_text(i, found[i], expected[i], cols,
-                           before_.empty() ? made_of<T>(poison_byte) : before_[i]);
+    Mismatches wrong;
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (!close(found[i], expected.at(i))) wrong.add(i, found[i], expected[i]);
     }
+    if (wrong.count > 0) {
+      const std::size_t i = wrong.first;
+      const T before = before_.empty() ? made_of<T>(poison_byte) : before_[i];
+      return mismatch_text(i, found[i], expected[i], cols, before) + wrong.text(found.size());
+    }
+    if (detail::check_weakness.empty()) detail::check_weakness = weakness(expected, close);
     return guard_fault();
   }
 
-  [[nodiscard]] std::string guard_fault() const {
-    const std::vector<T> ahead = copy_to_host(0, front_),
-                         behind = copy_to_host(front_ + count_, guard);
-    const auto written = [](const T& v) { return !detail::same_bytes(v, made_of<T>(poison_byte)); };
-    if (const auto at = std::find_if(ahead.rbegin(), ahead.rend(), written); at != ahead.rend()) {
-      return concat("a write before the start, at element ", ahead.rbegin() - at - 1);
+  [[nodiscard]] std::string guard_fault() const { return memory_.guard_fault(); }
+
+  // Returns a warning if `close` would accept an output that contains no result.
+  template <class Close = Tolerance>
+  [[nodiscard]] std::string weakness(const std::vector<T>& expected,
+                                     const Close& close = {}) const {
+    const auto accepts = [&](const auto& value_at) {
+      bool differs = false;
+      for (std::size_t i = 0, n = count(); i < n; ++i) {
+        if (!close(value_at(i), expected[i])) return false;
+        differs = differs || !Tolerance{}(value_at(i), expected[i]);
+      }
+      return differs;
+    };
+    if (accepts([](std::size_t) { return made_of<T>(0); })) return warning::accepts_zeros;
+    if (!before_.empty() && accepts([&](std::size_t i) { return before_[i]; })) {
+      return warning::accepts_input;
     }
-    const auto at = std::find_if(behind.begin(), behind.end(), written);
-    if (at == behind.end()) return "";
-    return concat("a write past the end, at element ", count_ + (at - behind.begin()));
+    const auto poisoned = [](std::size_t) { return made_of<T>(poison_byte); };
+    return detail::is_nan(poisoned(0)) && accepts(poisoned) ? warning::accepts_nan : "";
   }
 
  private:
-  static constexpr std::size_t guard = 4096;
+  [[nodiscard]] std::size_t count() const { return memory_.bytes() / sizeof(T); }
 
-  [[nodiscard]] std::vector<T> copy_to_host(std::size_t first, std::size_t count) const {
-    std::vector<T> values(count);
-    STOPWATCH_CHECK(cudaMemcpy(values.data(), whole_.data() + first, count * sizeof(T),
-                               cudaMemcpyDeviceToHost));
-    return values;
-  }
-
-  std::size_t count_;
-  std::size_t front_;
-  DeviceArray<T> whole_;
+  detail::GuardedMemory memory_;
   std::vector<T> before_;  // The values before the launch. Empty if all are poison.
 };
 

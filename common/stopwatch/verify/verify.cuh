@@ -8,7 +8,8 @@
 
 namespace stopwatch {
 
-// Element i of a seeded random sequence: any value of an integer type, or a float in [-1, 1).
+// Element i of a seeded random sequence: any value of an integer type, or for a floating-point
+// type, including __half and __nv_bfloat16, a value in [-1, 1).
 template <class T>
 struct Random {
   std::uint64_t seed = 1;
@@ -20,6 +21,11 @@ struct Random {
       return static_cast<T>(bits >> 11) / 0x1p52 - 1;
     } else if constexpr (std::is_floating_point_v<T>) {
       return static_cast<T>(bits >> 40) / (1 << 23) - 1;
+    } else if constexpr (std::is_same_v<T, bool>) {
+      return (bits >> 63) != 0;
+    } else if constexpr (std::is_class_v<T> && sizeof(T) <= 2 && detail::Number<T>) {
+      const T rounded(Random<float>{seed}(i));
+      return static_cast<float>(rounded) < 1 ? rounded : T(-1.0F);
     } else {
       return static_cast<T>(bits >> (64 - 8 * sizeof(T)));
     }
@@ -47,13 +53,31 @@ __global__ void write_values(T* data, std::size_t n, Values values) {
   }
 }
 
+struct DeviceMismatches {
+  unsigned long long count, first;
+  unsigned long long largest_error_bits;  // Positive doubles have the same order as their bits.
+};
+
 template <class T, class Values>
-__global__ void find_wrong(const T* data, std::size_t n, Values values, unsigned long long* first) {
+__global__ void find_wrong(const T* data, std::size_t n, Values values, DeviceMismatches* all) {
+  unsigned long long count = 0, first = 0;
+  double largest = 0;
   for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += sweep_stride) {
-    if (data[i] == values(i)) continue;  // Always false for NaN.
-    atomicMin(first, i);
-    return;
+    const auto expected = values(i);
+    if (data[i] == expected) continue;  // Always false for NaN.
+    if (count++ == 0) first = i;
+    if constexpr (Number<T>) {
+      using Wide = std::conditional_t<std::is_arithmetic_v<T>, double, float>;
+      const double error = fabs(static_cast<Wide>(data[i]) - static_cast<Wide>(expected));
+      largest = error >= 0 ? fmax(largest, error) : HUGE_VAL;
+    }
   }
+  if (count == 0) return;
+  unsigned long long bits = 0;
+  memcpy(&bits, &largest, sizeof bits);
+  atomicAdd(&all->count, count);
+  atomicMin(&all->first, first);
+  atomicMax(&all->largest_error_bits, bits);
 }
 
 }  // namespace detail
@@ -70,19 +94,22 @@ void fill(std::span<T> device_data, Values values) {
 template <class T, class Values>
 Check matches(std::span<T> output, Values expected, std::size_t cols = 0) {
   return [=](const Launch& launch) -> std::string {
-    const DeviceArray<unsigned long long> first(std::vector<unsigned long long>{output.size()});
+    const DeviceArray<detail::DeviceMismatches> on_device(
+        std::vector<detail::DeviceMismatches>{{0, output.size(), 0}});
     STOPWATCH_CHECK(cudaMemset(output.data(), poison_byte, output.size_bytes()));
     finish_launches();
     launch();
     finish_launches();
     detail::find_wrong<<<detail::sweep_blocks, detail::sweep_threads>>>(
-        output.data(), output.size(), expected, first.data());
+        output.data(), output.size(), expected, on_device.data());
     finish_launches();
-    const std::size_t index = first.to_host()[0];
-    if (index == output.size()) return "";
+    const auto [count, index, error_bits] = on_device.to_host()[0];
+    if (count == 0) return "";
+    Mismatches wrong{.count = count};
+    if (error_bits != 0) std::memcpy(&wrong.largest_error, &error_bits, sizeof error_bits);
     T found{};
     STOPWATCH_CHECK(cudaMemcpy(&found, output.data() + index, sizeof(T), cudaMemcpyDeviceToHost));
-    return mismatch_text<T, T>(index, found, expected(index), cols);
+    return mismatch_text<T, T>(index, found, expected(index), cols) + wrong.text(output.size());
   };
 }
 
@@ -92,10 +119,13 @@ Check matches_on_host(std::span<T> output, Values expected) {
   return [=](const Launch& run) -> std::string {
     std::memset(output.data(), poison_byte, output.size_bytes());
     run();
+    Mismatches wrong;
     for (std::size_t i = 0; i < output.size(); ++i) {
-      if (output[i] != expected(i)) return mismatch_text<T, T>(i, output[i], expected(i));
+      if (output[i] != expected(i)) wrong.add<T, T>(i, output[i], expected(i));
     }
-    return "";
+    if (wrong.count == 0) return "";
+    return mismatch_text<T, T>(wrong.first, output[wrong.first], expected(wrong.first)) +
+           wrong.text(output.size());
   };
 }
 

@@ -15,6 +15,7 @@ void run_experiments(Lesson& lesson) {
   };
   std::optional<Row> device_copy;
   if (lesson.gpu_for("the device properties, and the bandwidth of PCIe and of device memory")) {
+    if (asked) require_device_memory(2 * *asked);  // A copy needs a source and a destination.
     show_device(lesson);
     const std::size_t large = large_working_set_bytes();
     const double pcie_gbps = host_device_transfers(lesson, words(large / 8));

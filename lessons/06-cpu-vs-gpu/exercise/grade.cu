@@ -16,10 +16,14 @@ using Simulate = decltype(&solution::simulate);
 std::string difference(const std::string& name, const Cells& found, const Cells& expected) {
   if (found.size() != expected.size())
     return concat(name, " has ", found.size(), " elements, not ", expected.size());
-  const auto wrong = std::mismatch(found.begin(), found.end(), expected.begin());
-  if (wrong.first == found.end()) return "";
+  Mismatches wrong;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (found[i] != expected[i]) wrong.add(i, found[i], expected[i]);
+  }
+  if (wrong.count == 0) return "";
   return concat("in ", name, ", ",
-                mismatch_text(wrong.first - found.begin(), *wrong.first, *wrong.second));
+                mismatch_text(wrong.first, found[wrong.first], expected[wrong.first]),
+                wrong.text(found.size()));
 }
 
 struct Rod {

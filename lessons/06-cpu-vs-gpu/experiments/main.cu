@@ -8,6 +8,7 @@
 
 void run_experiments(Lesson& lesson) {
   const Shape shape = lesson.options().shape.value_or(Shape{.rows = 1024, .cols = 1024});
+  if (lesson.has_gpu()) require_device_memory(matmul_job(shape).bytes());
   OnHost matmul(matmul_job(shape));
   OnHost sum(sum_job(shape));
   count(lesson, {sum.job, matmul.job});

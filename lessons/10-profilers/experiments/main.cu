@@ -6,6 +6,7 @@
 
 void run_experiments(Lesson& lesson) {
   const std::size_t n = lesson.options().size.value_or(3840 * 2160);
+  if (lesson.has_gpu()) require_device_memory(2 * n);
   require_host_memory(2 * n);
   OnHost host{std::vector<Pixel>(n)};
   for (std::size_t i = 0; i < n; ++i) host.image[i] = LowContrastImage{}(i);
@@ -24,6 +25,7 @@ int main(int argc, char** argv) {
               .question = "Does a profiler agree with my timer?",
               .size = "pixels",
               .repeats = true,
-              .own_file = {"--trace", "write a trace file for the Perfetto viewer"}},
+              .own_file = {"--trace", "write a trace file for the Perfetto viewer",
+                           R"("tid": 3, "ph": "X")"}},
              argc, argv, run_experiments);
 }

@@ -1,25 +1,17 @@
-// Records when each kernel and copy starts and ends, with CUPTI, NVIDIA's profiling library.
+// Adds CUPTI's records of kernels and copies to a trace.
 #pragma once
 
-#include <memory>
-
+#include "stopwatch/timing/cupti_tracer.hpp"
 #include "trace.hpp"
 
-// Traces until it is destroyed. Tracing reads no hardware counters, so it needs no permission.
-class Tracer {
- public:
-  explicit Tracer(const std::string& library = "");  // By default, the CUDA Toolkit's CUPTI.
-  ~Tracer();
+// Traces until it is destroyed. problem() gives the reason if tracing is not possible.
+struct Tracer : stopwatch::CuptiTracer {
+  using CuptiTracer::CuptiTracer;
 
-  // The reason why tracing is not possible, or an empty string.
-  [[nodiscard]] const std::string& problem() const { return problem_; }
-
-  // Appends the work that the GPU has finished to `trace`. A kernel keeps its name. Other work is
-  // named "H2D copy", "D2H copy", "copy" or "memset".
-  void collect(Trace& trace);
-
- private:
-  class Session;
-  std::unique_ptr<Session> session_;
-  std::string problem_;
+  // Appends the work that the GPU has finished to `trace`.
+  void collect(Trace& trace) {
+    for (const stopwatch::GpuActivity& one : take()) {
+      trace.push_back({Lane::cupti, one.name, {one.start_us, one.end_us}});
+    }
+  }
 };

@@ -40,14 +40,16 @@ struct Expected {
   }
 };
 
-// Describes the first element outside the tolerance, or returns an empty string.
+// Describes the elements outside the tolerance, or returns an empty string.
 inline std::string first_mismatch(const std::vector<float>& found,
                                   const std::vector<Expected>& expected, std::size_t cols) {
+  stopwatch::Mismatches wrong;
   for (std::size_t i = 0; i < expected.size(); ++i) {
-    if (!expected[i].allows(found[i]))
-      return stopwatch::mismatch_text(i, found[i], expected[i].value, cols);
+    if (!expected[i].allows(found[i])) wrong.add(i, found[i], expected[i].value);
   }
-  return "";
+  if (wrong.count == 0) return "";
+  const std::size_t i = wrong.first;
+  return stopwatch::mismatch_text(i, found[i], expected[i].value, cols) + wrong.text(found.size());
 }
 
 __global__ void reference_product(Matrix a, Matrix b, Expected* c) {

@@ -1,11 +1,16 @@
-#include "tracer.hpp"
+#include "stopwatch/timing/cupti_tracer.hpp"
 
+#include <algorithm>
 #include <stdexcept>
+#include <utility>
 
-#if __has_include(<cupti.h>) && __has_include(<dlfcn.h>)
+#include "stopwatch/core/host.hpp"
+#include "stopwatch/core/shared_library.hpp"
+#include "stopwatch/core/text.hpp"
+
+#if __has_include(<cupti.h>) && __has_include(<cxxabi.h>) && !defined(STOPWATCH_EMULATOR)
 #include <cupti.h>
 #include <cxxabi.h>
-#include <dlfcn.h>
 
 #include <mutex>
 
@@ -14,37 +19,38 @@
 #endif
 
 // CUPTI(name) looks up the function `name` in the library that was opened at run time.
-#define CUPTI(name) reinterpret_cast<decltype(&(name))>(dlsym(cupti, #name))
+#define CUPTI(name) cupti.find<decltype(name)>(#name)
 
+namespace stopwatch {
 namespace {
 
-constexpr CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                                        CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
+constexpr CUpti_ActivityKind traced_kinds[] = {
+    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
 
 // These are global because CUPTI's callbacks have no user pointer. They may run on another thread.
-void* cupti = nullptr;
+detail::SharedLibrary cupti;
 std::uint64_t zero_ns = 0;  // zero_ns and zero_us are the same moment on CUPTI's clock and ours.
 double zero_us = 0;
 std::mutex finished_mutex;
-Trace finished;
+std::vector<GpuActivity> finished;
 
 void open_library(const std::string& library) {
-  const std::string by_version = stopwatch::concat("libcupti.so.", CUDA_VERSION / 1000);
-  void* opened = dlopen(library.empty() ? CUPTI_PATH : library.c_str(), RTLD_NOW);
-  if (opened == nullptr && library.empty()) opened = dlopen(by_version.c_str(), RTLD_NOW);
-  if (opened == nullptr)
-    throw std::runtime_error(stopwatch::concat("it is missing (", dlerror(), ")"));
+  detail::SharedLibrary opened(library.empty() ? CUPTI_PATH : library);
+  if (!opened.is_loaded() && library.empty()) {
+    opened = detail::SharedLibrary(concat("libcupti.so.", CUDA_VERSION / 1000));
+  }
+  if (!opened.is_loaded()) throw std::runtime_error("it is missing (libcupti.so cannot be loaded)");
   cupti = opened;
 }
 
-void check(CUptiResult status) {
+void check_cupti(CUptiResult status) {
   if (status == CUPTI_SUCCESS) return;
   if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
     throw std::runtime_error("another tool is using it, such as a profiler or a debugger");
   }
   const char* name = "an unknown error";
   CUPTI(cuptiGetResultString)(status, &name);
-  throw std::runtime_error(stopwatch::concat("it reports ", name));
+  throw std::runtime_error(concat("it reports ", name));
 }
 
 // Converts a mangled name such as "_Z11apply_tablePKhmS0_Ph" to "apply_table".
@@ -62,11 +68,12 @@ void keep(const std::string& name, const Record& record) {
     return zero_us + static_cast<double>(static_cast<std::int64_t>(ns - zero_ns)) / 1e3;
   };
   const std::scoped_lock lock(finished_mutex);
-  finished.push_back({Lane::cupti, name, {on_our_clock(record.start), on_our_clock(record.end)}});
+  finished.push_back(
+      {name, on_our_clock(record.start), on_our_clock(record.end), record.correlationId});
 }
 
 // These record versions exist in CUDA 12 and 13. Later versions keep these fields in place.
-void read(const CUpti_Activity* record) {
+void read_record(const CUpti_Activity* record) {
   if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
     const auto& kernel = *reinterpret_cast<const CUpti_ActivityKernel9*>(record);
     keep(plain_name(kernel.name), kernel);
@@ -89,35 +96,37 @@ void allocate_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_
 
 void read_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t filled) {
   CUpti_Activity* record = nullptr;
-  while (CUPTI(cuptiActivityGetNextRecord)(buffer, filled, &record) == CUPTI_SUCCESS) read(record);
+  while (CUPTI(cuptiActivityGetNextRecord)(buffer, filled, &record) == CUPTI_SUCCESS)
+    read_record(record);
   std::free(buffer);
 }
 
 }  // namespace
 
-class Tracer::Session {
+class CuptiTracer::Session {
  public:
   explicit Session(const std::string& library) {
     open_library(library);
     CUpti_SubscriberHandle subscriber = nullptr;
-    check(CUPTI(cuptiSubscribe)(&subscriber, nullptr, nullptr));  // Only one client may trace.
+    check_cupti(
+        CUPTI(cuptiSubscribe)(&subscriber, nullptr, nullptr));  // Only one client may trace.
     subscription_.reset(subscriber);
-    check(CUPTI(cuptiGetTimestamp)(&zero_ns));
-    zero_us = stopwatch::now_us();
-    check(CUPTI(cuptiActivityRegisterCallbacks)(allocate_buffer, read_buffer));
-    for (const CUpti_ActivityKind kind : kinds) check(CUPTI(cuptiActivityEnable)(kind));
+    check_cupti(CUPTI(cuptiGetTimestamp)(&zero_ns));
+    zero_us = now_us();
+    check_cupti(CUPTI(cuptiActivityRegisterCallbacks)(allocate_buffer, read_buffer));
+    for (const CUpti_ActivityKind kind : traced_kinds)
+      check_cupti(CUPTI(cuptiActivityEnable)(kind));
   }
 
-  static void collect(Trace& trace) {
-    check(CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
+  static std::vector<GpuActivity> take() {
+    check_cupti(CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
     const std::scoped_lock lock(finished_mutex);
-    trace.insert(trace.end(), finished.begin(), finished.end());
-    finished.clear();
+    return std::exchange(finished, {});
   }
 
  private:
   static void stop(CUpti_SubscriberHandle subscriber) {
-    for (const CUpti_ActivityKind kind : kinds) CUPTI(cuptiActivityDisable)(kind);
+    for (const CUpti_ActivityKind kind : traced_kinds) CUPTI(cuptiActivityDisable)(kind);
     CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     CUPTI(cuptiUnsubscribe)(subscriber);
     const std::scoped_lock lock(finished_mutex);
@@ -126,19 +135,27 @@ class Tracer::Session {
   std::unique_ptr<CUpti_Subscriber_st, decltype(&stop)> subscription_{nullptr, stop};
 };
 
+}  // namespace stopwatch
+
 #else
 
-class Tracer::Session {
+namespace stopwatch {
+
+class CuptiTracer::Session {
  public:
   explicit Session(const std::string&) {
     throw std::runtime_error("it is missing from this build, which needs cupti.h and Linux");
   }
-  static void collect(Trace&) {}
+  static std::vector<GpuActivity> take() { return {}; }
 };
+
+}  // namespace stopwatch
 
 #endif
 
-Tracer::Tracer(const std::string& library) {
+namespace stopwatch {
+
+CuptiTracer::CuptiTracer(const std::string& library) {
   try {
     session_ = std::make_unique<Session>(library);
   } catch (const std::runtime_error& cause) {
@@ -146,8 +163,14 @@ Tracer::Tracer(const std::string& library) {
   }
 }
 
-Tracer::~Tracer() = default;
+CuptiTracer::~CuptiTracer() = default;
 
-void Tracer::collect(Trace& trace) {
-  if (session_) Session::collect(trace);
+std::vector<GpuActivity> CuptiTracer::take() {
+  if (!session_) return {};
+  std::vector<GpuActivity> traced = Session::take();
+  std::ranges::sort(traced, {},
+                    [](const GpuActivity& one) { return std::pair(one.call, one.start_us); });
+  return traced;
 }
+
+}  // namespace stopwatch

@@ -1,0 +1,87 @@
+// The functions are declared here by their signatures, because not every toolkit has nvml.h and old
+// versions of cuda.h lack some of them. Each returns 0 for success.
+#include "stopwatch/core/driver.hpp"
+
+#include "stopwatch/core/device.cuh"
+#include "stopwatch/core/shared_library.hpp"
+
+namespace stopwatch::detail {
+namespace {
+
+#ifdef _WIN32
+constexpr const char *cuda_file = "nvcuda.dll", *nvml_file = "nvml.dll";
+#else
+constexpr const char *cuda_file = "libcuda.so.1", *nvml_file = "libnvidia-ml.so.1";
+#endif
+constexpr int missing_function = -1, nvml_insufficient_size = 7;
+
+template <class... Arguments>
+int call(const SharedLibrary& library, const char* name, Arguments... arguments) {
+  auto* const function = library.find<int(Arguments...)>(name);
+  return function == nullptr ? missing_function : function(arguments...);
+}
+
+const SharedLibrary& cuda_driver() {
+  static const SharedLibrary library(cuda_file);
+  return library;
+}
+
+bool call_on_context(const char* name, cudaEvent_t event) {
+  void* context = nullptr;
+  return call(cuda_driver(), "cuCtxGetCurrent", &context) == 0 &&
+         call(cuda_driver(), name, context, event) == 0;
+}
+
+const SharedLibrary& nvml() {
+  static const SharedLibrary library = [] {
+    const SharedLibrary opened(nvml_file);
+    call(opened, "nvmlInit_v2");  // If this fails, every later call returns an error.
+    return opened;
+  }();
+  return library;
+}
+
+// NVML ignores CUDA_VISIBLE_DEVICES, so the GPU is found by its PCI address and not by its index.
+template <class... Arguments>
+int call_on_gpu(const char* name, Arguments... arguments) {
+  char address[32] = "";
+  STOPWATCH_CHECK(cudaDeviceGetPCIBusId(address, sizeof address, current_device_index()));
+  void* gpu = nullptr;
+  const int status = call(nvml(), "nvmlDeviceGetHandleByPciBusId_v2", +address, &gpu);
+  return status != 0 ? status : call(nvml(), name, gpu, arguments...);
+}
+
+}  // namespace
+
+bool record_after_all_streams(cudaEvent_t event) {
+  return call_on_context("cuCtxRecordEvent", event);
+}
+
+bool make_all_streams_wait(cudaEvent_t event) { return call_on_context("cuCtxWaitEvent", event); }
+
+std::string new_driver_log() {
+  thread_local unsigned position = 0;
+  std::string log(25'600, '\0');  // The size of the driver's own buffer.
+  std::size_t size = log.size();
+  const int status = call(cuda_driver(), "cuLogsDumpToMemory", &position, log.data(), &size, 0U);
+  return log.substr(0, status == 0 ? size : 0);
+}
+
+std::string driver_version() {
+  char text[80] = "";
+  return call(nvml(), "nvmlSystemGetDriverVersion", +text, unsigned{sizeof text}) == 0 ? text : "";
+}
+
+unsigned compute_process_count() {
+  unsigned count = 0;  // With no room for the list, NVML returns only its length.
+  void* const list = nullptr;
+  const int status = call_on_gpu("nvmlDeviceGetComputeRunningProcesses_v3", &count, list);
+  return status == nvml_insufficient_size ? count : 0;
+}
+
+std::uint64_t throttling_bits() {
+  unsigned long long bits = 0;
+  return call_on_gpu("nvmlDeviceGetCurrentClocksThrottleReasons", &bits) == 0 ? bits : 0;
+}
+
+}  // namespace stopwatch::detail

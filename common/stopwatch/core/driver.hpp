@@ -1,0 +1,22 @@
+// What the NVIDIA driver offers beyond the CUDA runtime. All of it is optional.
+#pragma once
+
+#include "stopwatch/core/errors.cuh"
+
+namespace stopwatch::detail {
+
+// These two act on every stream of the current GPU. They need a driver for CUDA 12.5 or later, and
+// return false if they fail.
+bool record_after_all_streams(cudaEvent_t event);
+bool make_all_streams_wait(cudaEvent_t event);
+
+// Returns the driver's error messages since the previous call. It needs CUDA 12.9's driver or
+// later.
+std::string new_driver_log();
+
+// The next three use NVML, the library behind nvidia-smi. Without it they return "" or 0.
+std::string driver_version();
+unsigned compute_process_count();  // On the current GPU, including this process.
+std::uint64_t throttling_bits();   // See nvmlClocksEventReasons in NVML's documentation.
+
+}  // namespace stopwatch::detail

@@ -1,0 +1,27 @@
+// Loads an optional library at run time, so that programs also start where it is missing.
+#pragma once
+
+#include <string>
+
+namespace stopwatch::detail {
+
+// The library stays loaded until the program ends. The emulator loads none.
+class SharedLibrary {
+ public:
+  SharedLibrary() = default;
+  explicit SharedLibrary(const std::string& name);
+
+  [[nodiscard]] bool is_loaded() const { return handle_ != nullptr; }
+
+  // Returns a null pointer if the library or the function is missing.
+  template <class Function>
+  [[nodiscard]] Function* find(const char* name) const {
+    return reinterpret_cast<Function*>(address_of(name));
+  }
+
+ private:
+  [[nodiscard]] void* address_of(const char* name) const;
+  void* handle_ = nullptr;
+};
+
+}  // namespace stopwatch::detail

@@ -1,0 +1,64 @@
+#include "stopwatch/study/conclusions.hpp"
+
+namespace stopwatch::detail {
+namespace {
+
+std::string verdict_text(const CandidateResult& one) {
+  const Limits& limits = one.limits;
+  if (one.verdict().text.empty()) {
+    return concat("'", one.name, "' takes ", time_text(one.us()), ". Its limit is unknown.");
+  }
+  return concat(
+      "'", one.name, "' is ", one.verdict().text, ". It takes ", time_text(one.us()),
+      ". The limits are ", time_text(limits.launch_us), " for launch overhead",
+      limits.memory_us > 0 ? ", " + time_text(limits.memory_us) + " for memory traffic" : "",
+      limits.arithmetic_us > 0 ? ", " + time_text(limits.arithmetic_us) + " for arithmetic" : "",
+      ".");
+}
+
+std::string comparison_text(const CandidateResult& fastest, const CandidateResult& other) {
+  const Gap gap = gap_between(fastest.rounds, other.rounds);
+  const std::string evidence =
+      concat(". The difference is ", time_text(gap.us),
+             gap.noise_us > 0 ? ", and the noise is " + time_text(gap.noise_us)
+                              : ", but the noise cannot be estimated from one sample",
+             ".");
+  if (!gap.is_real())
+    return concat("'", fastest.name, "' and '", other.name, "' are not measurably different",
+                  evidence);
+  return concat("'", fastest.name, "' is ", three_digits(other.us() / fastest.us()),
+                "x as fast as '", other.name, "'", evidence);
+}
+
+}  // namespace
+
+std::string conclusions(std::vector<CandidateResult> results) {
+  std::erase_if(results, [](const CandidateResult& one) { return !(one.us() > 0); });
+  std::string text;
+  for (const CandidateResult& one : results) text += wrap(verdict_text(one), "  - ");
+  std::erase_if(results, [](const CandidateResult& one) { return !one.verdict().is_possible; });
+  std::ranges::sort(results, {}, &CandidateResult::us);
+  for (std::size_t k = 1; k < results.size(); ++k) {
+    text += wrap(comparison_text(results[0], results[k]), "  - ");
+  }
+  return text;
+}
+
+Claim within_limits_claim(const Table& table, const std::vector<CandidateResult>& results) {
+  const CandidateResult* highest = nullptr;
+  for (const CandidateResult& one : results) {
+    if (one.verdict().share > (highest != nullptr ? highest->verdict().share : 0)) highest = &one;
+  }
+  if (highest == nullptr) return {};
+  return {.text = table.title + ": no time is shorter than the GPU's limits allow.",
+          .held = std::ranges::all_of(
+              results, [](const CandidateResult& one) { return one.verdict().is_possible; }),
+          .evidence = concat("'", highest->name, "' is at ",
+                             fixed(100 * highest->verdict().share, 1), "% of its limit"),
+          .otherwise =
+              "The byte count is too high, or some bytes are read more than once and come from a "
+              "cache. In that case, set Work::footprint.",
+          .id = id_or_words(table.id, table.title) + "-within-limits"};
+}
+
+}  // namespace stopwatch::detail

@@ -1,0 +1,24 @@
+// Turns the measurements of a study's candidates into sentences and a claim.
+#pragma once
+
+#include "stopwatch/report/table.hpp"
+#include "stopwatch/study/verdict.hpp"
+
+namespace stopwatch::detail {
+
+struct CandidateResult {
+  std::string name;
+  Measurement measured{};
+  Rounds rounds{};
+  Limits limits{};
+  [[nodiscard]] double us() const { return measured.time.median_us; }
+  [[nodiscard]] Verdict verdict() const { return verdict_for(us(), limits); }
+};
+
+// Gives a verdict for each timed candidate, then compares the possible ones with the fastest.
+std::string conclusions(std::vector<CandidateResult> results);
+
+// The claim that no time is impossible. It has no text if no candidate has a limit.
+Claim within_limits_claim(const Table& table, const std::vector<CandidateResult>& results);
+
+}  // namespace stopwatch::detail

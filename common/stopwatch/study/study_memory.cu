@@ -1,0 +1,125 @@
+#include "stopwatch/study/study_memory.cuh"
+
+namespace stopwatch {
+namespace {
+
+// Adds up a hash of each 8-byte word and its position. The last word may be incomplete.
+__global__ void add_hashes(const unsigned char* data, std::size_t bytes,
+                           unsigned long long* total) {
+  unsigned long long sum = 0;
+  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
+  for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; 8 * i < bytes; i += stride) {
+    unsigned long long word = 0;
+    if (8 * i + 8 <= bytes) {
+      word = reinterpret_cast<const unsigned long long*>(data)[i];
+    } else {
+      for (std::size_t k = 8 * i; k < bytes; ++k) word = word << 8 | data[k];
+    }
+    constexpr unsigned long long golden = 0x9E3779B97F4A7C15;  // As in Random.
+    word += golden * (i + 1);
+    for (int round = 0; round < 3; ++round) word = (word ^ (word >> 31)) * golden;
+    sum += word;
+  }
+  atomicAdd(total, sum);
+}
+
+// Comparing checksums on the GPU is hundreds of times faster than comparing arrays on the host.
+std::uint64_t checksum_of(const detail::GuardedMemory& memory) {
+  const std::span<const std::byte> all = memory.with_guards();
+  const DeviceArray<unsigned long long> total(std::vector<unsigned long long>{0});
+  add_hashes<<<std::min(blocks_for(all.size(), 1 << 16), 2048U), 256>>>(
+      reinterpret_cast<const unsigned char*>(all.data()), all.size(), total.data());
+  finish_launches();
+  return total.to_host()[0];
+}
+
+}  // namespace
+
+// Each array gets its own mark. The marks from 0x81 to 0xFE keep a poisoned float a NaN.
+detail::GuardedMemory StudyMemory::allocate(std::size_t count, std::size_t element_bytes,
+                                            const std::string& name) const {
+  const auto mark = static_cast<unsigned char>(0xFE - owners_.size() % 126);
+  return {count, element_bytes, 0, mark, name};
+}
+
+void StudyMemory::require_same_size(const std::string& name, std::size_t start,
+                                    std::size_t expected) {
+  if (start == expected) return;
+  throw std::invalid_argument(concat("'", name, "' has ", start, " initial values but ", expected,
+                                     " expected values. The two sizes must be equal"));
+}
+
+void StudyMemory::start_comparison() {
+  if (outputs_.empty()) {
+    throw std::invalid_argument(
+        "the study has no output to verify. Call output() or in_place() before time()");
+  }
+  finish_launches();
+  for (Input& in : inputs_) {
+    if (in.values.empty()) require_host_memory(in.memory->bytes());
+    in.values.resize(in.memory->bytes());
+    in.memory->copy_to(in.values.data());
+    in.checksum = checksum_of(*in.memory);
+  }
+}
+
+Launch StudyMemory::reset_on(cudaStream_t stream) const {
+  if (std::ranges::none_of(outputs_, [](const Output& out) { return out.fresh; })) return {};
+  return [this, stream] {
+    for (const Output& out : outputs_) {
+      if (out.fresh == nullptr) continue;
+      STOPWATCH_CHECK(cudaMemcpyAsync(out.memory->data(), out.fresh->data(), out.fresh->bytes(),
+                                      cudaMemcpyDeviceToDevice, stream));
+    }
+  };
+}
+
+std::string StudyMemory::restore_inputs() {
+  std::string first_change;
+  for (const Input& in : inputs_) {
+    if (checksum_of(*in.memory) == in.checksum) continue;
+    std::vector<std::byte> now(in.values.size());
+    in.memory->copy_to(now.data());
+    const auto changed = std::ranges::mismatch(now, in.values).in1;
+    const std::string where =
+        changed == now.end()
+            ? in.memory->guard_fault()
+            : concat("first at element ", (changed - now.begin()) / in.memory->element_bytes());
+    if (first_change.empty()) {
+      first_change = concat("it changed ", in.name, ", which is read-only (", where,
+                            "). Use in_place() for an array that the kernel overwrites");
+    }
+    in.memory->copy_from(in.values.data());
+    in.memory->reset_guards();
+  }
+  return first_change;
+}
+
+std::string StudyMemory::fault_of(const Launch& launch, Scratch scratch, const std::string& size) {
+  if (scratch == Scratch::poisoned) {
+    for (const Region& one : scratches_) {
+      one.memory->poison();
+      one.memory->reset_guards();
+    }
+  }
+  for (const Output& out : outputs_) out.prepare();
+  launch();
+  finish_launches();
+
+  if (std::string change = restore_inputs(); !change.empty()) return change;
+  const auto in = [&](const Region& one) {
+    return concat("in ", one.name, size.empty() ? "" : " at size ", size, ", ");
+  };
+  for (Output& out : outputs_) {
+    const std::uint64_t checksum = checksum_of(*out.memory);
+    if (checksum == out.correct_checksum) continue;
+    if (const std::string fault = out.fault(); !fault.empty()) return in(out) + fault;
+    out.correct_checksum = checksum;
+  }
+  for (const Region& one : scratches_) {
+    if (const std::string fault = one.memory->guard_fault(); !fault.empty()) return in(one) + fault;
+  }
+  return "";
+}
+
+}  // namespace stopwatch

@@ -1,0 +1,35 @@
+// Records when each kernel and copy starts and ends, with CUPTI, NVIDIA's profiling library.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace stopwatch {
+
+struct GpuActivity {
+  std::string name;         // A kernel's name, or "H2D copy", "D2H copy", "copy" or "memset".
+  double start_us, end_us;  // On the clock of now_us().
+  std::uint32_t call;       // Increases with each CUDA call that the host makes.
+};
+
+// Traces until it is destroyed. Tracing reads no hardware counters, so it needs no permission.
+class CuptiTracer {
+ public:
+  explicit CuptiTracer(const std::string& library = "");  // By default, the CUDA Toolkit's CUPTI.
+  ~CuptiTracer();
+
+  // The reason why tracing is not possible, or an empty string.
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+
+  // Returns the work that the GPU has finished since the previous call, in the order of queuing.
+  std::vector<GpuActivity> take();
+
+ private:
+  class Session;
+  std::unique_ptr<Session> session_;
+  std::string problem_;
+};
+
+}  // namespace stopwatch

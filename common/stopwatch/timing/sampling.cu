@@ -1,0 +1,187 @@
+#include <map>
+
+#include "stopwatch/core/probes.cuh"
+#include "stopwatch/timing/all_streams.cuh"
+#include "stopwatch/timing/cupti_tracer.hpp"
+#include "stopwatch/timing/gpu_state.cuh"
+#include "stopwatch/timing/sampling.cuh"
+#include "stopwatch/timing/sustained.cuh"
+
+namespace stopwatch::detail {
+namespace {
+
+EventTimer timer_for(const Settings& settings) {
+  try {
+    return {cache_state(settings), settings.stream};
+  } catch (const CudaError& error) {
+    if (error.status != cudaErrorMemoryAllocation) throw;
+    throw std::runtime_error(
+        concat("too little GPU memory: the cache flush needs ", bytes_text(flush_bytes(settings)),
+               ", but only ", bytes_text(free_device_bytes()),
+               " is free. A warm cache needs no flush: use --cache warm, or Cache::warm. You can "
+               "also use a smaller size, or close other programs that use the GPU"));
+  }
+}
+
+// One measurement. Each of the three time_... functions fills in the result in its own way.
+class Sampler {
+ public:
+  Sampler(const Launch& launch, const Work& work, const Settings& settings)
+      : settings_(settings),
+        launch_(launch),
+        result_{.work = work, .cache = cache_state(settings)} {}
+
+  Measurement run() {
+    thread_local std::map<int, double> fastest_clocks;  // Per GPU, since the program started.
+    double& fastest_mhz = fastest_clocks[current_device_index()];
+    if (!on_emulator) fastest_mhz = std::max(fastest_mhz, gpu_clock_mhz());
+    conditions_ = {.debug_build = settings_.debug_build, .fastest_clock_mhz = fastest_mhz};
+
+    if (has_persisting_l2_) reset_persisting_lines();  // Earlier work may have left some.
+    warm_up();
+    if (settings_.sustained_seconds > 0) {
+      time_sustained();
+    } else if (settings_.timer == TimeSource::cupti) {
+      time_with_cupti();
+    } else {
+      time_with_events();
+    }
+    result_.warnings = warnings_for(result_, current_device(), conditions_);
+    return result_;
+  }
+
+ private:
+  // Runs before each sample, and is not timed.
+  void prepare() const {
+    if (settings_.reset) {
+      settings_.reset();
+      finish_launches();  // The work may be on another stream than the reset.
+    }
+    if (has_persisting_l2_ && result_.cache == Cache::cold) reset_persisting_lines();
+  }
+
+  // The warm-up samples also show whether the events miss work on other streams.
+  void warm_up() {
+    const double end = now_us() + warm_up_us;
+    prepare();
+    timer_.sample_us(launch_);  // The first launch may load the kernel.
+    conditions_.missed_other_streams =
+        streams_.finds_missed_work(timer_, [&] { prepare(); }, launch_, empty_, end - now_us());
+    if (!conditions_.missed_other_streams) return;
+    for (Launch* one : {&launch_, &empty_}) *one = [this, plain = *one] { streams_.run(plain); };
+  }
+
+  void read_conditions() {
+    if (!on_emulator) result_.clock_mhz = gpu_clock_mhz();
+    result_.gpu = read_gpu_state();
+  }
+
+  double overhead_us() {
+    return sample(9, [&] { return timer_.sample_us(empty_); }).median_us;
+  }
+
+  // If the stream is idle when the code returns, the code has waited for the GPU.
+  void explain_late_host() {
+    const Summary idle = sample(result_.time.median_us < 1000 ? 5 : 1, [&] {
+      prepare();
+      launch_();
+      const bool is_idle = cudaStreamQuery(settings_.stream) == cudaSuccess;
+      finish_launches();
+      return is_idle ? 1.0 : 0.0;
+    });
+    (idle.median_us > 0 ? conditions_.host_was_late : conditions_.host_was_queuing) = true;
+  }
+
+  void time_with_events() {
+    int lateness = 0;  // Positive if the host was late in more than half of the samples.
+    const auto sample_us = [&] {
+      prepare();
+      const double us = timer_.sample_us(launch_);
+      lateness += timer_.host_was_late() ? 1 : -1;
+      return us;
+    };
+    result_.timer = TimeSource::events;
+    result_.time = sample_until_steady(sample_us, settings_, deadline_us_);
+    read_conditions();
+    result_.floor_us = overhead_us();
+    if (lateness > 0) explain_late_host();
+  }
+
+  void time_sustained() {
+    prepare();
+    const double estimate_us = timer_.sample_us(launch_);
+    const SustainedSamples samples = sample_back_to_back(launch_, settings_, estimate_us);
+    read_conditions();
+    result_.timer = TimeSource::events;
+    result_.sustained_seconds = settings_.sustained_seconds;
+    result_.time = summarise(samples.us);
+    result_.floor_us = overhead_us() / samples.launches_per_sample;
+    if (samples.host_was_late) explain_late_host();
+  }
+
+  // A sample is the time from the start of the first kernel or copy to the end of the last one.
+  void time_with_cupti() {
+    CuptiTracer tracer;
+    conditions_.cupti_problem = tracer.problem();
+    if (!tracer.problem().empty()) return time_with_events();
+    const std::size_t timer_kernels = result_.cache == Cache::cold ? 2 : 1;  // Flush and delay.
+    const auto sample_us = [&] {
+      prepare();
+      if (settings_.reset) tracer.take();
+      timer_.sample_us(launch_);
+      const std::vector<GpuActivity> traced = tracer.take();
+      double start_us = INFINITY, end_us = -INFINITY;
+      for (std::size_t k = timer_kernels; k < traced.size(); ++k) {
+        start_us = std::min(start_us, traced[k].start_us);
+        end_us = std::max(end_us, traced[k].end_us);
+      }
+      return std::max(end_us - start_us, 0.0);
+    };
+    sample(3, sample_us);  // The first traced launches are slower.
+    const Summary time = sample_until_steady(sample_us, settings_, now_us() + budget_us);
+    if (time.min_us == 0) {
+      conditions_.cupti_problem = "it recorded no kernel or copy";
+      return time_with_events();
+    }
+    conditions_.host_was_queuing = timer_.host_was_late();
+    read_conditions();
+    result_.timer = TimeSource::cupti;
+    result_.time = time;
+    result_.floor_us = 0;
+  }
+
+  const Settings& settings_;
+  const double deadline_us_ = now_us() + budget_us;
+  const bool has_persisting_l2_ = persisting_l2_bytes() > 0;
+  EventTimer timer_ = timer_for(settings_);
+  AllStreams streams_{settings_.stream};
+  Launch launch_;
+  Launch empty_ = [this] { empty_kernel<<<1, 1, 0, settings_.stream>>>(); };
+  Measurement result_;
+  Conditions conditions_;
+};
+
+}  // namespace
+
+std::size_t flush_bytes(const Settings& settings) {
+  if (cache_state(settings) == Cache::warm) return 0;
+  return std::size_t{4} * device_attribute(cudaDevAttrL2CacheSize);
+}
+
+Summary sample_until_steady(const std::function<double()>& sample_us, const Settings& settings,
+                            double deadline_us) {
+  std::vector<double> us;
+  const auto enough = [&] {
+    if (settings.repeats) return us.size() >= *settings.repeats;
+    if (us.size() < 5) return false;
+    return now_us() > deadline_us || (us.size() % 10 == 0 && median_is_steady(us));
+  };
+  while (!enough()) us.push_back(sample_us());
+  return summarise(us);
+}
+
+Measurement time_on_gpu(const Launch& launch, const Work& work, const Settings& settings) {
+  return Sampler(launch, work, settings).run();
+}
+
+}  // namespace stopwatch::detail

@@ -1,0 +1,107 @@
+// Runs the timing steps of measure() on the emulator's simulated clock, where every time is known.
+#include "stopwatch/timing/sampling.cuh"
+#include "testing/testing.cuh"
+#include "timeline.hpp"
+
+using namespace stopwatch;
+
+namespace {
+
+struct TwoStreams {
+  TwoStreams() { emulator::timeline::show_times(); }
+  [[nodiscard]] Measurement time(const Launch& launch, Settings settings = {}) const {
+    settings.cache = Cache::warm;
+    settings.stream = timed;
+    return detail::time_on_gpu(launch, {}, settings);
+  }
+  static void make_wait(cudaStream_t waiting, cudaStream_t first) {
+    const Event done;
+    CUDA_CHECK(cudaEventRecord(done, first));
+    CUDA_CHECK(cudaStreamWaitEvent(waiting, done));
+  }
+
+  Stream timed{cudaStreamNonBlocking}, other{cudaStreamNonBlocking};
+};
+
+bool warns(const Measurement& result, const char* warning) {
+  return std::ranges::count(result.warnings, warning) == 1;
+}
+
+bool is_about(const Measurement& result, double us) {
+  return result.time.median_us >= us && result.time.median_us < us + 40;
+}
+
+}  // namespace
+
+TEST_CASE("work on another stream is included in the time, with a warning") {
+  const TwoStreams s;
+  for (const bool forks : {false, true}) {
+    for (const bool joins : {false, true}) {
+      TRYING("fork: ", forks, ", join: ", joins);
+      const Measurement result = s.time([&] {
+        if (forks) TwoStreams::make_wait(s.other, s.timed);
+        spin<<<1, 1, 0, s.timed>>>(100);
+        spin<<<1, 1, 0, s.other>>>(600);
+        if (joins) TwoStreams::make_wait(s.timed, s.other);
+      });
+      CHECK(is_about(result, 600));
+      CHECK(warns(result, warning::other_streams) == !(forks && joins));
+    }
+  }
+}
+
+TEST_CASE("a sustained run lasts for its time, and also includes other streams") {
+  const TwoStreams s;
+  for (cudaStream_t stream : {cudaStream_t{s.timed}, cudaStream_t{s.other}}) {
+    Measurement result;
+    const double total_us = wall_us([&] {
+      result = s.time([&] { spin<<<1, 1, 0, stream>>>(200); }, {.sustained_seconds = 0.3});
+    });
+    CHECK((total_us > 300e3 && total_us < 350e3));
+    CHECK(is_about(result, 200));
+    CHECK(result.sustained_seconds == 0.3);
+    CHECK(warns(result, warning::other_streams) == (stream == s.other));
+  }
+}
+
+TEST_CASE("a sustained run resets before every launch, outside the timed region") {
+  const TwoStreams s;
+  int resets = 0, stale = 0;
+  const Launch reset = [&] {
+    spin<<<1, 1, 0, s.timed>>>(1000);
+    resets = 1;
+  };
+  const Launch launch = [&] {
+    spin<<<1, 1, 0, s.timed>>>(100);
+    stale += 1 - std::exchange(resets, 0);
+  };
+  CHECK(is_about(s.time(launch, {.reset = reset, .sustained_seconds = 0.1}), 100));
+  CHECK(stale == 0);
+}
+
+TEST_CASE("many launches are not mistaken for a synchronization") {
+  const TwoStreams s;
+  const Measurement many = s.time([&] {
+    for (int k = 0; k < 1000; ++k) spin<<<1, 1, 0, s.timed>>>(3);
+  });
+  CHECK(warns(many, warning::host_still_queuing));
+  CHECK_FALSE(warns(many, warning::includes_host_time));
+
+  const Measurement waits = s.time([&] {
+    spin<<<1, 1, 0, s.timed>>>(100);
+    finish_launches();
+  });
+  CHECK(warns(waits, warning::includes_host_time));
+  CHECK_FALSE(warns(waits, warning::host_still_queuing));
+  CHECK_FALSE(warns(waits, warning::other_streams));
+}
+
+TEST_CASE("without CUPTI, measure uses events and says so") {
+  const TwoStreams s;
+  const Measurement result =
+      s.time([&] { spin<<<1, 1, 0, s.timed>>>(100); }, {.timer = TimeSource::cupti});
+  CHECK(is_about(result, 100));
+  CHECK(result.timer == TimeSource::events);
+  CHECK(result.warnings.back().starts_with(
+      "Timed with events and not with CUPTI, because it is missing"));
+}
