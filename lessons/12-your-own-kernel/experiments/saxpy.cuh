@@ -14,6 +14,7 @@ inline void study_saxpy(Lesson& lesson) {
   if (!lesson.gpu_for(
           "checking and timing the kernel (the target check-12 checks it without a GPU)"))
     return;
+  require_device_memory(12 * n);  // For x, y, and the copy that resets y.
 
   // 2. Create the inputs, and compute the expected result on the CPU.
   const float a = 0.3F;

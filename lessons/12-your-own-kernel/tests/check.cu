@@ -6,6 +6,7 @@
 #include "../experiments/compute_bound.cuh"
 #include "../experiments/several_launches.cuh"
 #include "../experiments/several_outputs.cuh"
+#include "../experiments/two_streams.cuh"
 #include "testing/testing.cuh"
 
 const std::vector<std::size_t> edge_case_sizes = {1, 31, 32, 33, 255, 256, 257, 10'007};
@@ -36,13 +37,16 @@ TEST_CASE("each recipe is correct at edge-case sizes") {
   check_recipe(several_outputs);
   check_recipe(several_launches);
   check_recipe(compute_bound);
+  check_recipe(two_streams);
 }
 
-#ifdef __CUDACC__  // cuBLAS does not run on the CPU emulator.
+#ifdef __CUDACC__  // cuBLAS and graphs do not run on the CPU emulator.
+#include "../experiments/cuda_graph.cuh"
 #include "../experiments/library_call.cuh"
 
-TEST_CASE("the library call is correct at edge-case sizes") {
+TEST_CASE("the library call and the graph are correct at edge-case sizes") {
   NEEDS_GPU();
   check_recipe(library_call);
+  check_recipe(cuda_graph);
 }
 #endif

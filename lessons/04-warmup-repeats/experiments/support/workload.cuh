@@ -50,7 +50,10 @@ struct Constant {
 
 // A buffer four times as large as the L2 cache. Accessing all of it replaces the cache's contents.
 struct CacheFlusher {
-  explicit CacheFlusher(std::size_t l2_bytes) : zeros(4 * l2_bytes / sizeof(uint4)) { by_memset(); }
+  explicit CacheFlusher(std::size_t l2_bytes)
+      : zeros(4 * l2_bytes / sizeof(uint4), "the cache flush") {
+    by_memset();
+  }
   void by_memset() const { CUDA_CHECK(cudaMemsetAsync(zeros.data(), 0, zeros.bytes())); }
   void by_reading() const {
     stopwatch::read_zeros<<<blocks_over(zeros.size()), block_threads>>>(zeros.data(), zeros.size());
