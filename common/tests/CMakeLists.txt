@@ -10,6 +10,7 @@ if(STOPWATCH_HOST_ONLY)
 endif()
 
 add_subdirectory(released)
+add_subdirectory(scorecard)
 add_script_check(helper "doctest is taken from the first source that has it"
   ${CMAKE_CURRENT_SOURCE_DIR}/get_doctest.cmake)
 if(UNIX)

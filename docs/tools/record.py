@@ -59,6 +59,12 @@ COUNTERS = {
         f"-k transpose_tiles -c 1 --metrics {TRAFFIC},{BUSY}",
     ),
     "10-ncu": ("10-profilers", [""], "-k count_globally -c 1 --section SpeedOfLight"),
+    "10-durations-ncu": (
+        "bench-10",
+        [""],
+        "-k regex:^(known_length|copy_quads)$ --filter-mode per-launch-config -c 1"
+        " --metrics gpu__time_duration.sum",
+    ),
 }
 
 
@@ -126,6 +132,8 @@ def record_the_rest(folder: Path, scratch: Path) -> None:
             record(folder, name, size)
     record_counters(folder, scratch)
     record_trace(folder, scratch)
+    run("cmake", "--build", BUILD, "--config", "Release", "--target", "scorecard-program")
+    save(folder / "scorecard.txt", run(BUILD / "bench" / "scorecard").stdout)
     save(folder / "exercises.txt", run("bash", ".ci/exercises").stdout)
     found = whole_runs.run_all([program(name) for name in LESSONS])
     save(folder / "whole-runs.txt", whole_runs.summary(found))
