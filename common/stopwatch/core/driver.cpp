@@ -13,7 +13,7 @@ constexpr const char *cuda_file = "nvcuda.dll", *nvml_file = "nvml.dll";
 #else
 constexpr const char *cuda_file = "libcuda.so.1", *nvml_file = "libnvidia-ml.so.1";
 #endif
-constexpr int missing_function = -1, nvml_insufficient_size = 7;
+constexpr int missing_function = -1;
 
 template <class... Arguments>
 int call(const SharedLibrary& library, const char* name, Arguments... arguments) {
@@ -73,10 +73,10 @@ std::string driver_version() {
 }
 
 unsigned compute_process_count() {
-  unsigned count = 0;  // With no room for the list, NVML returns only its length.
-  void* const list = nullptr;
-  const int status = call_on_gpu("nvmlDeviceGetComputeRunningProcesses_v3", &count, list);
-  return status == nvml_insufficient_size ? count : 0;
+  unsigned count = 256;
+  std::vector<std::uint64_t> list(3 * count);  // An nvmlProcessInfo_t has 24 bytes.
+  const int status = call_on_gpu("nvmlDeviceGetComputeRunningProcesses_v3", &count, list.data());
+  return status == 0 ? count : 0;
 }
 
 std::uint64_t throttling_bits() {

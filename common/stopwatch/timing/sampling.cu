@@ -28,7 +28,7 @@ class Sampler {
  public:
   Sampler(const Launch& launch, const Work& work, const Settings& settings)
       : settings_(settings),
-        launch_(launch),
+        launch_(std::cref(launch)),
         result_{.work = work, .cache = cache_state(settings)} {}
 
   Measurement run() {
@@ -127,7 +127,7 @@ class Sampler {
     const std::size_t timer_kernels = result_.cache == Cache::cold ? 2 : 1;  // Flush and delay.
     const auto sample_us = [&] {
       prepare();
-      if (settings_.reset) tracer.take();
+      tracer.take();  // Discards the work of prepare().
       timer_.sample_us(launch_);
       const std::vector<GpuActivity> traced = tracer.take();
       double start_us = INFINITY, end_us = -INFINITY;
