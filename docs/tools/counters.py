@@ -12,11 +12,13 @@ PREFIXES = {"Kbyte": 1e3, "Mbyte": 1e6, "Gbyte": 1e9}
 def readings(report: str, size: str, kernel: str, metric: str) -> list[float]:
     """Returns a metric's value for each entry of the kernel, in the run with that --size.
 
+    `size` is empty for a run without that flag.
     `metric` is the end of the metric's name. An entry is one launch. In a summary report, it is the
     mean of the launches that have the same grid.
     """
     path = RECORDED / "h100" / f"{report}.txt"
-    run = re.search(rf"--size {re.escape(size)}\n(?:(?: .*)?\n)*", path.read_text(encoding="utf-8"))
+    flag = f"--size {re.escape(size)}" if size else ""
+    run = re.search(rf"{flag}\n(?:(?: .*)?\n)*", path.read_text(encoding="utf-8"))
     heading = rf"\n  (?:void )?{re.escape(kernel)}\(.*\n"
     line = rf"(?:    .*\n)*?    \S*{re.escape(metric)} +(?:([^\d\s]+) +)?([\d., ]+)"
     found = re.findall(heading + line, run[0] if run else "")

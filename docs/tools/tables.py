@@ -178,6 +178,22 @@ def largest_transposes() -> Table:
     return table
 
 
+def short_kernels() -> Table:
+    rows = [row for row in recorded("bench-10").rows if row.cache == "cold"]
+    # The report has the first launch with each grid: the shortest wait, and then each copy.
+    names = [rows[0].name, *dict.fromkeys(row.name for row in rows if row.id.startswith("copies"))]
+    profiled = [
+        us
+        for kernel in ("known_length", "copy_quads")
+        for us in readings("10-durations-ncu", "", kernel, "gpu__time_duration.sum")
+    ]
+    us = {(row.table_id, row.name): row.us for row in rows}
+    return [["kernel, cold cache", "events, us", "CUPTI, us", "Nsight Compute, us"]] + [
+        [name, *(f"{x:.2f}" for x in (us["against-cupti", name], us["timer-cupti", name], ncu))]
+        for name, ncu in zip(names, profiled)
+    ]
+
+
 TABLES: dict[str, Callable[[], Table]] = {
     "goals-h100": lambda: goals("h100", ENGLISH),
     "goals-h100-zh": lambda: goals("h100", CHINESE),
@@ -191,6 +207,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     "block-order": block_order,
     "empty-tiles": empty_tiles,
     "largest-transposes": largest_transposes,
+    "short-kernels": short_kernels,
 }
 
 
