@@ -29,6 +29,7 @@ WAVEFRONTS = (
 )
 STORES = "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum,smsp__inst_executed.sum"
 BUSY = "dram__throughput.avg.pct_of_peak_sustained_elapsed"
+FIRST_OF_EACH = "--filter-mode per-launch-config -c 1"
 SUMMED = "--print-summary per-kernel --metrics"
 
 # Each report of Nsight Compute: its program, the sizes, and ncu's flags.
@@ -62,8 +63,7 @@ COUNTERS = {
     "10-durations-ncu": (
         "bench-10",
         [""],
-        "-k regex:^(known_length|copy_quads)$ --filter-mode per-launch-config -c 1"
-        " --metrics gpu__time_duration.sum",
+        f"-k regex:^(known_length|copy_quads)$ {FIRST_OF_EACH} --metrics gpu__time_duration.sum",
     ),
 }
 

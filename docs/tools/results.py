@@ -117,7 +117,17 @@ def given_id(holder: object) -> str:
     return re.sub(r"#\d+$", "", field(holder, "id", str, ""))
 
 
-def row_from(row: object, lesson: str, counts: Counter[tuple[str, str]]) -> Row:
+def method_notes(row: object, run_error: str) -> list[str]:
+    """Says how a row differs from the usual one: rested, timed with events, from a complete run."""
+    notes = []
+    if field(row, "mode", str, "") == "sustained":
+        notes.append(f"Sustained for {number(row, 'sustained_seconds'):g} s, and not rested.")
+    if field(row, "timer", str, "") == "cupti":
+        notes.append("Timed with CUPTI, so it has no timer overhead.")
+    return notes + ([f"This run failed: {run_error}"] if run_error else [])
+
+
+def row_from(row: object, lesson: str, run_error: str, counts: Counter[tuple[str, str]]) -> Row:
     table, name = field(row, "table", str, ""), field(row, "name", str, "")
     table_id = field(row, "table_id", str, "") or ids.of_text(lesson, table)
     row_id = given_id(row) or ids.of_row(lesson, table_id, name)
@@ -140,7 +150,8 @@ def row_from(row: object, lesson: str, counts: Counter[tuple[str, str]]) -> Row:
         gbps=math.nan if wrong else number(row, "gbps"),
         gflops=math.nan if wrong else number(row, "gflops"),
         details={heading: number(details, heading) for heading in details},
-        warnings=[str(warning) for warning in field(row, "warnings", list, [])],
+        warnings=[str(warning) for warning in field(row, "warnings", list, [])]
+        + method_notes(row, run_error),
     )
 
 
@@ -167,6 +178,7 @@ def run_from(path: Path, run: object) -> Run:
         )
     device, build = field(run, "device", dict, {}), field(run, "build", dict, {})
     lesson = field(run, "lesson", str)
+    error = field(run, "error", str, "")
     row_counts: Counter[tuple[str, str]] = Counter()
     claim_counts: Counter[str] = Counter()
     return Run(
@@ -178,7 +190,7 @@ def run_from(path: Path, run: object) -> Run:
         l2_bytes=number(device, "l2_bytes"),
         cuda=field(build, "cuda", str, ""),
         debug=field(build, "debug", bool, False),
-        rows=[row_from(row, lesson, row_counts) for row in field(run, "rows", list)],
+        rows=[row_from(row, lesson, error, row_counts) for row in field(run, "rows", list)],
         claims=[
             claim_from(claim, lesson, claim_counts) for claim in field(run, "claims", list, [])
         ],

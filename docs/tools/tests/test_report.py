@@ -133,6 +133,16 @@ class Report(unittest.TestCase):
         self.assertIn("WRONG: 'tuned' in my run.json has no time", self.page_of(run).text)
         self.assertEqual(self.own_csv_rows()[1]["median_us"], "")
 
+    def test_a_row_says_if_it_is_sustained_or_from_a_failed_run(self):
+        run = own_run() | {"error": "it stopped"}
+        run["rows"][0] |= {"mode": "sustained", "sustained_seconds": 2}
+        run["rows"][1] |= {"mode": "rested", "timer": "cupti"}
+        (self.folder / "my run.failed.json").write_text("not read")
+        self.page_of(run)
+        first, second = (row["warnings"] for row in self.own_csv_rows())
+        self.assertEqual(first, "Sustained for 2 s, and not rested. This run failed: it stopped")
+        self.assertIn("Timed with CUPTI", second)
+
     def test_a_whole_course_with_its_benchmarks_is_one_column(self):
         self.report(RECORDED / "h200", "--html", self.html, "--csv", self.csv)
         self.assertEqual({row["run"] for row in self.own_csv_rows()}, {"Yours: NVIDIA H200"})
