@@ -79,6 +79,19 @@ TEST_CASE("a sustained run resets before every launch, outside the timed region"
   CHECK(stale == 0);
 }
 
+TEST_CASE("in a sustained run, each launch waits for a reset on another stream") {
+  const TwoStreams s;
+  int early = 0;
+  const Launch reset = [&] { spin<<<1, 1, 0, s.other>>>(1000); };
+  const Launch launch = [&] {
+    namespace timeline = emulator::timeline;
+    early += timeline::next_start_ns(s.timed) < timeline::stream_end_ns(s.other) ? 1 : 0;
+    spin<<<1, 1, 0, s.timed>>>(100);
+  };
+  CHECK(is_about(s.time(launch, {.reset = reset, .sustained_seconds = 0.1}), 100));
+  CHECK(early == 0);
+}
+
 TEST_CASE("many launches are not mistaken for a synchronization") {
   const TwoStreams s;
   const Measurement many = s.time([&] {

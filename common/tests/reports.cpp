@@ -128,9 +128,9 @@ TEST_CASE("special characters are escaped in JSON and in CSV") {
         "lesson,device,table,name,size,cache,samples,median_us,spread_percent,min_us,mean_us,floor_"
         "us,"
         "clock_mhz,bytes,gbps,operations,gflops,correct,fault,note,details,warnings,table_id,id,"
-        "mode,sustained_seconds,timer,shared_gpu,throttling,failed,driver,date\n"
+        "mode,sustained_seconds,timer,shared_gpu,throttling,failed,driver,date,error\n"
         "\"00-test\",,\"'=1+1\",\"a \"\"b\"\", c\\d\n\303\227\",,,,,,,,,,,,,,,,\"'-5\",,,"
-        "\"1-1\",\"a-b-c-d-\303\227\",,,,,,,,\n");
+        "\"1-1\",\"a-b-c-d-\303\227\",,,,,,,,,\n");
 }
 
 TEST_CASE("an id stays the same when the words change, and is never used twice") {

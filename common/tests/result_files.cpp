@@ -120,6 +120,12 @@ TEST_CASE("the rows that were measured before an error are saved, with the error
   const std::string json = Folder::text_of(folder.path("new.json"));
   CHECK(json.find(R"("error": "my text")") != std::string::npos);
   CHECK(json.find(R"("median_us": 1)") != std::string::npos);
+  CHECK(folder.run_with({"--csv", "-"}, stops) == 1);
+  CHECK(folder.out.str().ends_with(",\"my text\"\n"));
+
+  fs::create_directory(folder.path("earlier.failed.json"));
+  CHECK(folder.run_with({"--json", folder.earlier}, stops) == 1);
+  CHECK(folder.err.str().starts_with("test: my text. Nothing was saved: cannot write"));
 }
 
 TEST_CASE("GPU results are recognized in every form that a user may have saved them in") {

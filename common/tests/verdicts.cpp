@@ -69,6 +69,18 @@ TEST_CASE("a candidate whose limit is unknown, or does not apply, is still compa
   CHECK_FALSE(detail::within_limits_claim({}, {result("missed", 4, fp32)}).held);
 }
 
+TEST_CASE("a problem that only the second measurement finds is shown") {
+  Measurement first{.time = {.median_us = 10}, .correct = true};
+  detail::merge_second_round(first, {.time = {.median_us = 20}, .warnings = {warning::shared_gpu}});
+  CHECK(first.time.median_us == 10);
+  CHECK(first.warnings == std::vector<std::string>{warning::shared_gpu});
+  detail::merge_second_round(first,
+                             {.time = {.median_us = 30}, .warnings = {warning::other_streams}});
+  CHECK(first.time.median_us == 30);
+  detail::merge_second_round(first, {.correct = false});
+  CHECK(first.correct == false);
+}
+
 TEST_CASE("mismatches are counted, with their largest error") {
   Mismatches wrong;
   wrong.add(4, 1.5F, 1.0);

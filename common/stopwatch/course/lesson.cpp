@@ -60,7 +60,12 @@ void run_and_save(const About& about, const Options& options,
   if (error.empty()) return files.save(lesson.results(), lesson.own_text());
   Results results = lesson.results();
   results.error = error;
-  throw std::runtime_error(error + files.save_failed(results, lesson.own_text()));
+  try {
+    error += files.save_failed(results, lesson.own_text());
+  } catch (const std::exception& cause) {
+    error += concat(". Nothing was saved: ", cause.what());
+  }
+  throw std::runtime_error(error);
 }
 
 }  // namespace

@@ -189,6 +189,7 @@ inline std::string to_csv(const Results& results) {
     for (const auto& field : method_of(row, csv_text)) fields.push_back(field);
     fields.emplace_back("driver", results.device ? csv_text(results.device->driver) : "");
     fields.emplace_back("date", csv_text(results.date));
+    fields.emplace_back("error", csv_text(results.error));
     return join(fields, ",", std::mem_fn(part)) + '\n';
   };
   IdCounts for_header, ids;

@@ -32,6 +32,15 @@ std::string comparison_text(const CandidateResult& fastest, const CandidateResul
 
 }  // namespace
 
+void merge_second_round(Measurement& first, const Measurement& second) {
+  const auto is_new = [&](const char* text) {
+    return std::ranges::count(second.warnings, text) > std::ranges::count(first.warnings, text);
+  };
+  if (second.correct == false || is_new(warning::other_streams)) first = second;
+  if (is_new(warning::shared_gpu)) first.warnings.emplace_back(warning::shared_gpu);
+  first.gpu.is_shared = first.gpu.is_shared || second.gpu.is_shared;
+}
+
 std::string conclusions(std::vector<CandidateResult> results) {
   std::erase_if(results, [](const CandidateResult& one) { return !(one.us() > 0); });
   std::string text;

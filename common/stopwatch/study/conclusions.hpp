@@ -15,6 +15,9 @@ struct CandidateResult {
   [[nodiscard]] Verdict verdict() const { return verdict_for(us(), limits); }
 };
 
+// A row shows the first measurement, but it must not hide a problem that only the second one found.
+void merge_second_round(Measurement& first, const Measurement& second);
+
 // Gives a verdict for each timed candidate, then compares the possible ones with the fastest.
 std::string conclusions(std::vector<CandidateResult> results);
 

@@ -114,7 +114,7 @@ Table Study::time(const std::vector<Candidate>& candidates) {
     if (results[k].measured.correct == false) continue;
     const Measurement second = attempt(candidates[k]);
     results[k].rounds[1] = second.time;
-    if (second.correct == false) results[k].measured = second;
+    detail::merge_second_round(results[k].measured, second);
   }
 
   Table table{.title = subject_.title, .size = subject_.size, .id = subject_.id};

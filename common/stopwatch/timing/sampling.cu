@@ -41,10 +41,11 @@ class Sampler {
     warm_up();
     if (settings_.sustained_seconds > 0) {
       time_sustained();
-    } else if (settings_.timer == TimeSource::cupti) {
-      time_with_cupti();
+    } else if (settings_.timer == TimeSource::events) {
+      time_with_events(deadline_us_);
     } else {
-      time_with_events();
+      conditions_.cupti_problem = time_with_cupti();
+      if (!conditions_.cupti_problem.empty()) time_with_events(now_us() + budget_us);
     }
     result_.warnings = warnings_for(result_, current_device(), conditions_);
     return result_;
@@ -92,7 +93,7 @@ class Sampler {
     (idle.median_us > 0 ? conditions_.host_was_late : conditions_.host_was_queuing) = true;
   }
 
-  void time_with_events() {
+  void time_with_events(double deadline_us) {
     int lateness = 0;  // Positive if the host was late in more than half of the samples.
     const auto sample_us = [&] {
       prepare();
@@ -101,7 +102,7 @@ class Sampler {
       return us;
     };
     result_.timer = TimeSource::events;
-    result_.time = sample_until_steady(sample_us, settings_, deadline_us_);
+    result_.time = sample_until_steady(sample_us, settings_, deadline_us);
     read_conditions();
     result_.floor_us = overhead_us();
     if (lateness > 0) explain_late_host();
@@ -110,7 +111,9 @@ class Sampler {
   void time_sustained() {
     prepare();
     const double estimate_us = timer_.sample_us(launch_);
-    const SustainedSamples samples = sample_back_to_back(launch_, settings_, estimate_us);
+    Settings ordered = settings_;  // The reset may use another stream than the work.
+    if (settings_.reset) ordered.reset = [this] { streams_.run(settings_.reset); };
+    const SustainedSamples samples = sample_back_to_back(launch_, ordered, estimate_us);
     read_conditions();
     result_.timer = TimeSource::events;
     result_.sustained_seconds = settings_.sustained_seconds;
@@ -120,15 +123,17 @@ class Sampler {
   }
 
   // A sample is the time from the start of the first kernel or copy to the end of the last one.
-  void time_with_cupti() {
+  // Returns the reason if that is not possible.
+  std::string time_with_cupti() {
     CuptiTracer tracer;
-    conditions_.cupti_problem = tracer.problem();
-    if (!tracer.problem().empty()) return time_with_events();
+    if (!tracer.problem().empty()) return tracer.problem();
+    int lateness = 0;
     const std::size_t timer_kernels = result_.cache == Cache::cold ? 2 : 1;  // Flush and delay.
     const auto sample_us = [&] {
       prepare();
       tracer.take();  // Discards the work of prepare().
       timer_.sample_us(launch_);
+      lateness += timer_.host_was_late() ? 1 : -1;
       const std::vector<GpuActivity> traced = tracer.take();
       double start_us = INFINITY, end_us = -INFINITY;
       for (std::size_t k = timer_kernels; k < traced.size(); ++k) {
@@ -139,15 +144,13 @@ class Sampler {
     };
     sample(3, sample_us);  // The first traced launches are slower.
     const Summary time = sample_until_steady(sample_us, settings_, now_us() + budget_us);
-    if (time.min_us == 0) {
-      conditions_.cupti_problem = "it recorded no kernel or copy";
-      return time_with_events();
-    }
-    conditions_.host_was_queuing = timer_.host_was_late();
+    if (time.min_us == 0) return "it recorded no kernel or copy";
     read_conditions();
     result_.timer = TimeSource::cupti;
     result_.time = time;
     result_.floor_us = 0;
+    if (lateness > 0) explain_late_host();
+    return "";
   }
 
   const Settings& settings_;
