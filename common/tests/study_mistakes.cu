@@ -62,7 +62,7 @@ TEST_CASE("a kernel that is correct only in its first launch is wrong") {
 TEST_CASE("a candidate that reuses its own earlier result from scratch memory is wrong") {
   RUNS_KERNELS();
   Doubling job;
-  float* cached = job.study.scratch<float>(4);
+  auto* cached = job.study.scratch<float>(4);
   bool is_first = true;
   CHECK(job.fault_of([&] {
     if (std::exchange(is_first, false)) scale<<<1, 4>>>(job.in, cached, 2);
@@ -109,7 +109,7 @@ TEST_CASE("the candidate that changes an input is blamed, and the input is resto
 TEST_CASE("a write past the end is found in scratch memory, and when it copies a guard zone") {
   RUNS_KERNELS();
   Doubling job;
-  float* between = job.study.scratch<float>(4);
+  auto* between = job.study.scratch<float>(4);
   const auto fault_with = [&](unsigned first_count, unsigned second_count) {
     return job.fault_of([&] {
       scale<<<1, first_count>>>(job.in, between, 2);

@@ -53,10 +53,11 @@ Measurement verified(const Launch& launch, const Work& work, const Settings& set
 
 Measurement measure(const Launch& launch, const Work& work, const Settings& settings,
                     const Check& check) {
-  if (!(settings.sustained_seconds >= 0 && settings.sustained_seconds <= max_sustained_seconds)) {
+  const double seconds = settings.sustained_seconds;
+  if (std::isnan(seconds) || seconds < 0 || seconds > max_sustained_seconds) {
     throw std::invalid_argument(concat("sustained_seconds must be 0 to ", max_sustained_seconds));
   }
-  if (settings.sustained_seconds > 0 && settings.timer == TimeSource::cupti) {
+  if (seconds > 0 && settings.timer == TimeSource::cupti) {
     throw std::invalid_argument("a sustained measurement uses events. It cannot also use CUPTI");
   }
   Measurement result = verified(launch, work, settings, check, true, [&] {

@@ -137,7 +137,7 @@ struct Mismatches {
 
   // The sentence that follows mismatch_text().
   [[nodiscard]] std::string text(std::size_t total) const {
-    const std::string differ =
+    std::string differ =
         concat(". ", count, " of ", total, count == 1 ? " elements differs" : " elements differ");
     if (std::isnan(largest_error)) return differ;
     return concat(

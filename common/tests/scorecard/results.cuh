@@ -50,7 +50,7 @@ inline Score input_overwritten() {
 
 inline Score scratch_overrun() {
   Doubling job(1'000'003);
-  float* between = job.study.scratch<float>(job.n);
+  auto* between = job.study.scratch<float>(job.n);
   const Row row = job.time([&] {
     launch_doubling(job.in, between, blocks_for(job.n, 256) * 256);
     CUDA_CHECK(cudaMemcpyAsync(job.out, between, 4 * job.n, cudaMemcpyDefault));
