@@ -18,17 +18,15 @@ bool is_gpu_json(const std::string& essence) {
 }
 
 // The second column of a CSV file is the GPU's name. A spreadsheet may change the separator.
-bool is_gpu_csv(const std::string& text) {
+bool is_gpu_csv(std::string text) {
+  std::erase_if(text, [](char c) { return c == '"' || c == '\0'; });
   std::istringstream lines(text);
   std::string line;
   std::getline(lines, line);
-  std::erase(line, '"');
-  std::erase(line, '\0');
   const std::size_t first = line.find("lesson");
   if (first == std::string::npos || line.find("device") != first + 7) return false;
   const char separator = line[first + 6];
   while (std::getline(lines, line)) {
-    std::erase_if(line, [](char c) { return c == '"' || c == '\0'; });
     const std::size_t at = line.find(separator);
     if (at != std::string::npos && line[at + 1] != separator) return true;
   }

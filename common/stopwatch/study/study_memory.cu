@@ -1,4 +1,5 @@
 #include "stopwatch/study/study_memory.cuh"
+#include "stopwatch/verify/verify.cuh"
 
 namespace stopwatch {
 namespace {
@@ -15,15 +16,12 @@ __global__ void add_hashes(const unsigned char* data, std::size_t bytes,
     } else {
       for (std::size_t k = 8 * i; k < bytes; ++k) word = word << 8 | data[k];
     }
-    constexpr unsigned long long golden = 0x9E3779B97F4A7C15;  // As in Random.
-    word += golden * (i + 1);
-    for (int round = 0; round < 3; ++round) word = (word ^ (word >> 31)) * golden;
-    sum += word;
+    sum += detail::mix_bits(word + detail::golden * (i + 1));
   }
   atomicAdd(total, sum);
 }
 
-// Comparing checksums on the GPU is hundreds of times faster than comparing arrays on the host.
+// Comparing checksums on the GPU is much faster than comparing arrays on the host.
 std::uint64_t checksum_of(const detail::GuardedMemory& memory) {
   const std::span<const std::byte> all = memory.with_guards();
   const DeviceArray<unsigned long long> total(std::vector<unsigned long long>{0});

@@ -25,8 +25,7 @@ double shortest_possible_us(const Work& work, const Device& device, Cache cache)
 namespace warning {
 inline constexpr const char* above_measured_limit =
     "Faster than the measured limit, so that limit does not apply. The code may use Tensor Cores "
-    "or "
-    "a CUDA graph, or the count of operations or launches is too high (lesson 12).";
+    "or a CUDA graph, or the count of operations or launches is too high (lesson 12).";
 }  // namespace warning
 
 struct Verdict {

@@ -5,7 +5,7 @@
 namespace stopwatch::detail {
 namespace {
 
-// Programs take turns on a GPU, in slices of about 2 ms. While another program has its turn, this
+// A GPU runs programs in time slices of about 2 ms. While another program is running, this
 // kernel is paused, and it sees a jump in the GPU's timer.
 __global__ void measure_pauses(double* paused_share) {
   const std::uint64_t start_ns = gpu_now_ns();

@@ -82,9 +82,8 @@ inline constexpr const char* includes_host_time =
     "launches may be blocking (lesson 02).";
 inline constexpr const char* host_still_queuing =
     "This may include time when the GPU waited for the host, which was still queuing the work. "
-    "Many "
-    "launches take long to queue, or fill the driver's queue. The code may also wait or compute "
-    "between its launches (lesson 02).";
+    "Many launches take long to queue, or fill the driver's queue. The code may also wait or "
+    "compute between its launches (lesson 02).";
 inline constexpr const char* other_streams =
     "Some work runs on another stream, outside the events. This time was corrected to include it, "
     "which adds a few microseconds. Fork and join the streams (lesson 12).";

@@ -93,13 +93,18 @@ class Sampler {
     (idle.median_us > 0 ? conditions_.host_was_late : conditions_.host_was_queuing) = true;
   }
 
+  // `lateness` ends up positive if the host was late in more than half of the samples.
+  double event_sample_us(int& lateness) {
+    const double us = timer_.sample_us(launch_);
+    lateness += timer_.host_was_late() ? 1 : -1;
+    return us;
+  }
+
   void time_with_events(double deadline_us) {
-    int lateness = 0;  // Positive if the host was late in more than half of the samples.
+    int lateness = 0;
     const auto sample_us = [&] {
       prepare();
-      const double us = timer_.sample_us(launch_);
-      lateness += timer_.host_was_late() ? 1 : -1;
-      return us;
+      return event_sample_us(lateness);
     };
     result_.timer = TimeSource::events;
     result_.time = sample_until_steady(sample_us, settings_, deadline_us);
@@ -132,8 +137,7 @@ class Sampler {
     const auto sample_us = [&] {
       prepare();
       tracer.take();  // Discards the work of prepare().
-      timer_.sample_us(launch_);
-      lateness += timer_.host_was_late() ? 1 : -1;
+      event_sample_us(lateness);
       const std::vector<GpuActivity> traced = tracer.take();
       double start_us = INFINITY, end_us = -INFINITY;
       for (std::size_t k = timer_kernels; k < traced.size(); ++k) {

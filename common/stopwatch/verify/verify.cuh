@@ -8,15 +8,24 @@
 
 namespace stopwatch {
 
+namespace detail {
+
+inline constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;  // 2^64 divided by the golden ratio.
+
+__host__ __device__ inline std::uint64_t mix_bits(std::uint64_t bits) {
+  for (int round = 0; round < 3; ++round) bits = (bits ^ (bits >> 31)) * golden;
+  return bits;
+}
+
+}  // namespace detail
+
 // Element i of a seeded random sequence: any value of an integer type, or for a floating-point
 // type, including __half and __nv_bfloat16, a value in [-1, 1).
 template <class T>
 struct Random {
   std::uint64_t seed = 1;
   __host__ __device__ T operator()(std::size_t i) const {
-    constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;  // 2^64 divided by the golden ratio.
-    std::uint64_t bits = i + (seed << 41) + 1;
-    for (int round = 0; round < 3; ++round) bits = (bits ^ (bits >> 31)) * golden;
+    const std::uint64_t bits = detail::mix_bits(i + (seed << 41) + 1);
     if constexpr (std::is_same_v<T, double>) {
       return static_cast<T>(bits >> 11) / 0x1p52 - 1;
     } else if constexpr (std::is_floating_point_v<T>) {
