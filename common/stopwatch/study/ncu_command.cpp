@@ -92,7 +92,10 @@ std::string metrics_guide() {
         "08).",
         "thread_inst_executed_per_inst_executed: far below 32 means warp divergence (lesson 15).",
         "dram__bytes: far more than your byte count means that data moves several times (lesson "
-        "09)."}) {
+        "09).",
+        "If all of these are good, a memory-bound kernel may have too few bytes in flight. Let "
+        "each "
+        "thread load several elements before it uses them, or load a float4 (lesson 07)."}) {
     text += wrap(line, "  - ");
   }
   return text;
