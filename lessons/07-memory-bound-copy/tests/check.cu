@@ -59,12 +59,14 @@ TEST_CASE("convert_loads_first is correct with a grid of only three blocks") {
   }
 }
 
-TEST_CASE("tuned is correct with misaligned pointers and with an empty input") {
+TEST_CASE("each form of tuned is correct with misaligned pointers and with an empty input") {
   RUNS_KERNELS();
   for (const std::size_t in_offset : {0, 1, 2, 3}) {
     for (const std::size_t out_offset : {0, 1, 2, 3, 4, 29, 31}) {
-      for (const std::size_t n : {0, 1, 3, 30, 31, 32, 35, 2047, 2048, 2080, 10'007}) {
-        CHECK(error_in(launch_tuned, n, in_offset, out_offset) == "");
+      for (const std::size_t n : {0, 1, 3, 30, 31, 32, 35, 2047, 2048, 2080, 4097, 10'007}) {
+        for (auto* launch : {launch_with_loads<1>, launch_with_loads<2>, launch_with_loads<4>}) {
+          CHECK(error_in(launch, n, in_offset, out_offset) == "");
+        }
       }
     }
   }
