@@ -1,4 +1,5 @@
 // Lesson 09's speed goals. Each goal is a ratio of two times from the same run.
+#include <bit>
 #include <cmath>
 
 #include "stopwatch/course/goals.hpp"
@@ -54,7 +55,7 @@ std::vector<Shape> narrow_shapes() {
   std::vector<Shape> shapes;
   for (const std::size_t short_side : {32, 33, 48, 64, 67, 100, 128, 129, 200, 255, 256}) {
     const std::size_t even = blocks_for(1 << 25, 32 * short_side) * std::size_t{32};
-    for (const std::size_t long_side : {even, 3 * even + 1}) {
+    for (const std::size_t long_side : {even, 3 * even + 1, 2 * std::bit_ceil(even)}) {
       shapes.insert(shapes.end(), {{long_side, short_side}, {short_side, long_side}});
     }
   }

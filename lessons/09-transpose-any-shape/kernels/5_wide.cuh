@@ -9,7 +9,7 @@ namespace any_shape {
 template <unsigned Threads>
 __global__ void __launch_bounds__(Threads)
     transpose_wide(const float* in, float* out, std::size_t cols, Divisor rows, Divisor width) {
-  __shared__ float tile[shared_floats];
+  __shared__ float tile[with_padding(block_floats)];
   const std::size_t col = std::size_t{blockIdx.x} * width.value;
   const auto count = static_cast<unsigned>(min(cols - col, std::size_t{width.value}));
 

@@ -10,9 +10,8 @@ namespace any_shape {
 
 enum class Kernel : std::uint8_t { copy, tall, wide, half_tiles, tiles };
 
-// The tall and wide kernels are used only if their tile is at least 32 floats (one cache line) long
-// in the direction of the long side. The tall kernel also needs space for 8 extra rows.
-constexpr std::size_t max_tall_cols = block_floats / (line_floats + sector_floats);
+// A tall tile must hold two cache lines of each output row, and a wide tile one of each input row.
+constexpr std::size_t max_tall_cols = block_threads * more_per_thread / (2 * line_floats);
 constexpr std::size_t max_wide_rows = block_floats / line_floats;
 
 inline Kernel kernel_for(std::size_t rows, std::size_t cols) {
@@ -23,10 +22,11 @@ inline Kernel kernel_for(std::size_t rows, std::size_t cols) {
   return rows * cols < 1 << 24 ? Kernel::half_tiles : Kernel::tiles;
 }
 
-// Going down one column of tiles at a time is fastest, with one exception: neighboring columns
-// share cache lines, and one column reads and writes more than a fifth of the L2 cache's size. Then
-// a shared line is evicted before the next column needs it.
+// Going down one column of tiles at a time is fastest, with two exceptions.
 inline unsigned choose_group_cols(const Job& job, std::size_t l2_bytes) {
+  // In a narrow matrix, going across reads the input in order, and writes only a few output rows.
+  if (job.cols <= std::size_t{4} * tile_width) return wide_group_cols;
+  // If a column is long, a cache line that it shares is evicted before the next column needs it.
   const bool lines_shared = job.cols % line_floats != 0 || misalignment(job.in, line_floats) != 0;
   const std::size_t column_bytes = 2 * job.rows * tile_width * sizeof(float);
   return lines_shared && column_bytes > l2_bytes / 5 ? wide_group_cols : 1;
@@ -37,7 +37,7 @@ void launch_best_tiles(const Job& job) {
   int device = 0, l2_bytes = 0;  // If the next two calls fail, the launch fails too.
   cudaGetDevice(&device);
   cudaDeviceGetAttribute(&l2_bytes, cudaDevAttrL2CacheSize, device);
-  if (job.rows % sector_floats == 0 && misalignment(job.out, sector_floats) == 0) {
+  if (output_rows_aligned(job)) {
     launch_tiles<Height, 0>(job, choose_group_cols(job, l2_bytes));
   } else {
     launch_tiles<Height, sector_floats>(job, choose_group_cols(job, l2_bytes));

@@ -31,6 +31,11 @@ inline unsigned ceil_div(std::size_t value, std::size_t divisor) {
   return static_cast<unsigned>((value + divisor - 1) / divisor);
 }
 
+// If every output row starts on a sector boundary, no segment needs a shift or extra rows.
+inline bool output_rows_aligned(const Job& job) {
+  return job.rows % sector_floats == 0 && misalignment(job.out, sector_floats) == 0;
+}
+
 // A read-only load, with a hint that the L2 cache should fetch the whole 128-byte cache line.
 __device__ inline float load_with_prefetch(const float* address) {
 #if __CUDA_ARCH__ >= 750
@@ -55,6 +60,13 @@ __device__ inline InputRows input_rows(unsigned tile_row, unsigned height, unsig
   const unsigned extra = tile_row == 0 ? 0 : extra_rows;  // There are no rows above the first tile.
   const std::size_t first = std::size_t{tile_row} * height - extra;
   return {first, extra, static_cast<unsigned>(min(rows - first, std::size_t{extra + height}))};
+}
+
+// Reorders each 8192 rows of tiles as 0, 4096, 1, 4097, ... Without this, all running blocks store
+// near the same position of each output row. That is slower if the row length is a power of two.
+__device__ inline unsigned interleaved(unsigned tile_row, unsigned tile_rows) {
+  const unsigned k = tile_row % 8192, first = tile_row - k;
+  return first + 8192 <= tile_rows ? first + k % 2 * 4096 + k / 2 : tile_row;
 }
 
 // The last segment of an output row also shifts by up to 7 floats. One more tile may be needed to

@@ -7,7 +7,7 @@
 namespace any_shape {
 
 constexpr unsigned block_threads = 512;
-constexpr unsigned block_floats = block_threads * floats_per_thread;  // The largest tile.
+constexpr unsigned block_floats = block_threads * floats_per_thread;
 
 // The GPU has no instruction for integer division, so `divide` multiplies by 2^32 / value instead.
 // The result is exact if i * value is less than 2^32. `value` must be at least 2.
@@ -28,6 +28,6 @@ struct Divisor {
 // Padding, as in lesson 08: if the row length is odd, a column is spread over all 32 banks.
 __host__ __device__ inline unsigned padded(unsigned length) { return length | 1; }
 // Padding adds the most to rows of 2 floats, which become rows of 3.
-constexpr unsigned shared_floats = block_floats / 2 * 3;
+__host__ __device__ constexpr unsigned with_padding(unsigned floats) { return floats / 2 * 3; }
 
 }  // namespace any_shape

@@ -60,21 +60,22 @@ TEST_CASE("the predicted sectors match a count over all warps") {
 TEST_CASE("tuned changes kernels at the documented limits") {
   CHECK(kernel_for(1, 999) == Kernel::copy);
   CHECK(kernel_for(999, 1) == Kernel::copy);
-  CHECK(kernel_for(999, 102) == Kernel::tall);
-  CHECK(kernel_for(999, 103) == Kernel::half_tiles);
+  CHECK(kernel_for(999, 80) == Kernel::tall);
+  CHECK(kernel_for(999, 81) == Kernel::half_tiles);
   CHECK(kernel_for(128, 999) == Kernel::wide);
   CHECK(kernel_for(129, 999) == Kernel::half_tiles);
   CHECK(kernel_for(4096, 4095) == Kernel::half_tiles);
   CHECK(kernel_for(4096, 4096) == Kernel::tiles);
 }
 
-TEST_CASE("columns of tiles are grouped only if they are long and share cache lines") {
+TEST_CASE("columns of tiles are grouped only if they are few, or long and share cache lines") {
   alignas(128) const float aligned[2] = {};
   constexpr std::size_t l2_bytes = 5 * 512 * 1000;
-  CHECK(choose_group_cols({aligned, nullptr, 1000, 65}, l2_bytes) == 1);
-  CHECK(choose_group_cols({aligned, nullptr, 1001, 65}, l2_bytes) == wide_group_cols);
-  CHECK(choose_group_cols({aligned, nullptr, 1001, 96}, l2_bytes) == 1);
-  CHECK(choose_group_cols({aligned + 1, nullptr, 1001, 96}, l2_bytes) == wide_group_cols);
+  CHECK(choose_group_cols({aligned, nullptr, 1000, 256}, l2_bytes) == wide_group_cols);
+  CHECK(choose_group_cols({aligned, nullptr, 1000, 257}, l2_bytes) == 1);
+  CHECK(choose_group_cols({aligned, nullptr, 1001, 257}, l2_bytes) == wide_group_cols);
+  CHECK(choose_group_cols({aligned, nullptr, 1001, 288}, l2_bytes) == 1);
+  CHECK(choose_group_cols({aligned + 1, nullptr, 1001, 288}, l2_bytes) == wide_group_cols);
 }
 
 TEST_CASE("the groups cover all columns of tiles, none is empty, and grid.y is within its limit") {
@@ -89,20 +90,25 @@ TEST_CASE("the groups cover all columns of tiles, none is empty, and grid.y is w
 }
 
 TEST_CASE("tall and wide tiles fit in a block, and their divisions are exact") {
+  constexpr unsigned most_floats = block_threads * more_per_thread;
   for (unsigned side = 2; side <= max_wide_rows; ++side) {
     CAPTURE(side);
     CHECK(side * wide_width(side) <= block_floats);
     CHECK(wide_width(side) >= line_floats);
-    CHECK(block_floats + wide_width(side) <= shared_floats);
-    CHECK(ceil_div(block_floats, side) * padded(side) <= shared_floats);
+    CHECK(block_floats + wide_width(side) <= with_padding(block_floats));
+    CHECK(ceil_div(block_floats, side) * padded(side) <= with_padding(block_floats));
     if (side > max_tall_cols) continue;
-    CHECK(side * (tall_height(side) + sector_floats) <= block_floats);
-    CHECK(tall_height(side) >= line_floats);
+    const unsigned floats = side <= few_cols ? block_floats : most_floats;
+    CHECK(ceil_div(floats, side) * padded(side) <= with_padding(floats));
+    CHECK(side * tall_height(side, true) <= floats);
+    CHECK(side * (tall_height(side, false) + sector_floats) <= floats);
+    CHECK(tall_height(side, true) >= 2 * line_floats);
+    CHECK(tall_height(side, false) + sector_floats >= 2 * line_floats);
   }
-  for (unsigned by = 2; by <= block_floats; ++by) {
+  for (unsigned by = 2; by <= most_floats; ++by) {
     const std::uint64_t inverse = Divisor(by).inverse;
     unsigned wrong = 0;
-    for (unsigned i = 0; i < block_floats; ++i) wrong += (i * inverse) >> 32 != i / by ? 1 : 0;
+    for (unsigned i = 0; i < most_floats; ++i) wrong += (i * inverse) >> 32 != i / by ? 1 : 0;
     REQUIRE(wrong == 0);
   }
 }
@@ -139,7 +145,10 @@ TEST_CASE("the tall and wide kernels are correct for every short side, around tw
     const std::size_t beyond = side % 3, offset = side % 8;
     CHECK(error_of(launch_wide, {side, 2 * wide_width(side) + beyond - 1}, 1, offset) == "");
     if (side > max_tall_cols) continue;
-    CHECK(error_of(launch_tall, {2 * tall_height(side) + beyond - 1, side}, 1, offset) == "");
+    const std::size_t rows = std::size_t{2} * tall_height(side, false) + beyond - 1;
+    CHECK(error_of(launch_tall, {rows, side}, 1, offset) == "");
+    const std::size_t aligned_rows = std::size_t{2} * tall_height(side, true) + 8 * beyond - 8;
+    CHECK(error_of(launch_tall, {aligned_rows, side}, 1, 0) == "");
   }
 }
 
@@ -220,6 +229,13 @@ TEST_CASE("tuned is correct on both sides of the limits for tile size and block 
                {longest + 1, 8992},
                {longest + 8, 8992},
                {longest + 1, 131}});
+}
+
+TEST_CASE("tuned is correct around the sizes at which the rows of tiles are interleaved (large)") {
+  // Tiles of 64 rows: one less than a group of 8192, exactly one group, and two groups with a rest.
+  for (const std::size_t cols : {64, 80, 81, 130}) {
+    check_large({{524'224, cols}, {524'281, cols}, {524'288, cols}, {1'100'003, cols}});
+  }
 }
 
 TEST_CASE("tuned is correct with more than 2^31 elements (large)") {
