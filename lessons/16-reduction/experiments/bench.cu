@@ -45,8 +45,8 @@ void bench_softmax(Lesson& lesson) {
   const std::size_t n = large_working_set_bytes() / (2 * sizeof(float));
   std::vector<Score> scores;
   for (const std::size_t cols :
-       {128,  129,  200,  256,  257,    512,    513,    777,    1024,   1025,
-        2048, 3001, 4096, 8192, 11'111, 16'384, 16'385, 25'001, 32'767, 32'768}) {
+       {128,  154,  200,    256,    282,    512,    538,    777,    1024,   1050,   2048,  3001,
+        4096, 8192, 11'111, 16'384, 16'891, 20'000, 25'081, 25'083, 28'001, 32'767, 32'768}) {
     const Shape shape{.rows = n / cols, .cols = cols};
     Table table{.title = "Row softmax", .size = shape.text(), .id = "softmax"};
     table.add("memcpy", measure_memcpy(2 * sizeof(float) * shape.count(), lesson.settings()));

@@ -26,7 +26,8 @@ inline float sum_in_pairs(std::vector<float> values) {  // The size must be a po
 inline double depth_of_tuned(std::size_t n) {
   const unsigned blocks = blocks_for_loop(n, wave_of(sum_tuned));
   const double in_thread = 4.0 + loads * blocks_for(n, 4 * per_block * blocks);
-  return in_thread + blocks_for(blocks, block_threads) + 2 * std::log2(block_threads);
+  const double in_block = 5 + (loop_threads / 32.0 - 1);  // Five shuffles, then the warps' sums.
+  return in_thread + blocks_for(blocks, loop_threads) + 2 * in_block;
 }
 
 // The different results of 20 runs.

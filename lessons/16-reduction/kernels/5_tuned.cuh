@@ -5,10 +5,10 @@
 
 // Each block stores its sum. The block that finishes last adds those sums, in a fixed order.
 // `finished` must be zero before the launch, and it is zero again after it.
-__global__ void __launch_bounds__(block_threads, 2)
+__global__ void __launch_bounds__(loop_threads, 4)
     sum_tuned(const float* __restrict__ in, std::size_t n, float* sum, float* block_sums,
               unsigned* finished) {
-  float value = block_sum(thread_sum(in, n));
+  float value = block_sum<loop_threads>(thread_sum(in, n));
   if (gridDim.x > 1) {
     __shared__ bool is_last;
     if (threadIdx.x == 0) {
@@ -20,10 +20,10 @@ __global__ void __launch_bounds__(block_threads, 2)
     if (!is_last) return;
     __threadfence();  // The sums must be read after the count.
     value = 0;
-    for (unsigned k = threadIdx.x; k < gridDim.x; k += block_threads) {
+    for (unsigned k = threadIdx.x; k < gridDim.x; k += loop_threads) {
       value += __ldcg(block_sums + k);  // Reads from the L2 cache, which all SMs share.
     }
-    value = block_sum(value);
+    value = block_sum<loop_threads>(value);
   }
   if (threadIdx.x == 0) *sum = value;
 }
@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(block_threads, 2)
 class TunedSum {
  public:
   void operator()(const float* in, std::size_t n, float* sum, cudaStream_t stream = nullptr) const {
-    sum_tuned<<<blocks_for_loop(n, wave_), block_threads, 0, stream>>>(
+    sum_tuned<<<blocks_for_loop(n, wave_), loop_threads, 0, stream>>>(
         in, n, sum, block_sums_.data(), finished_.data());
   }
 

@@ -61,11 +61,11 @@ TEST_CASE("tuned is correct with misaligned pointers, and when its threads loop"
 
 TEST_CASE("tuned is correct with more blocks than a block has threads") {
   RUNS_KERNELS();
-  const unsigned blocks = block_threads + 3;
+  const unsigned blocks = loop_threads + 3;
   const DeviceArray<float> block_sums(blocks);
   const DeviceArray<unsigned> finished(std::vector{0U});
   const auto sum = [&](const float* in, std::size_t n, float* out) {
-    sum_tuned<<<blocks, block_threads>>>(in, n, out, block_sums.data(), finished.data());
+    sum_tuned<<<blocks, loop_threads>>>(in, n, out, block_sums.data(), finished.data());
   };
   CHECK(error_in(sum, 4 * per_block * blocks) == "");
   CHECK(finished.to_host()[0] == 0);
@@ -85,9 +85,12 @@ TEST_CASE("tuned gives the same bits in every run, within its error bound") {
 
 TEST_CASE("both softmaxes are correct at edge-case sizes") {
   RUNS_KERNELS();
-  for (const std::size_t cols : {1, 2, 31, 33, 127, 128, 129, 256, 257, 512, 513, 1023, 1024, 1025,
-                                 10'007, 32'768, 32'769}) {
-    std::vector<float> values = random_values<float>((cols <= 1025 ? 5 : 2) * cols, cols);
+  for (const std::size_t cols :
+       {1,    2,    31,   33,     128,    153,    154,    281,    282,    537,    538,
+        1024, 1049, 1050, 10'007, 16'889, 16'890, 25'081, 25'082, 32'768, 33'785, 33'786}) {
+    // With an odd length, eight rows have every shift.
+    const std::size_t rows = cols <= 1050 || !on_emulator ? 9 : 2;
+    std::vector<float> values = random_values<float>(rows * cols, cols);
     for (float& value : values) value *= 5;
     INFO(cols, " columns");
     CHECK(softmax_error(values, cols, softmax_on_cpu(values, cols)) == "");
@@ -99,7 +102,7 @@ TEST_CASE("both softmaxes are correct for large and minus-infinite inputs") {
   struct Case {
     float first, last, first_result, last_result;  // The elements between them are -INFINITY.
   };
-  for (const std::size_t cols : {2, 200, 3001, 32'769}) {
+  for (const std::size_t cols : {2, 200, 3001, 33'786}) {
     std::vector<float> values, expected;
     for (const Case row : std::vector<Case>{{1000, 1000, 0.5F, 0.5F},
                                             {-1001, -1000, 0.26894142F, 0.73105858F},
