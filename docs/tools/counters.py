@@ -9,12 +9,12 @@ from results import RECORDED
 PREFIXES = {"Kbyte": 1e3, "Mbyte": 1e6, "Gbyte": 1e9}
 
 
-def readings(report: str, size: str, kernel: str, metric: str) -> list[float]:
-    """Returns a metric's value for each entry of the kernel, in the run with that --size.
+def entries(report: str, size: str, kernel: str, metric: str) -> list[list[float]]:
+    """Returns a metric's values for each entry of the kernel, in the run with that --size.
 
     `size` is empty for a run without that flag.
     `metric` is the end of the metric's name. An entry is one launch. In a summary report, it is the
-    mean of the launches that have the same grid.
+    minimum, the maximum and the mean of the launches that have the same grid.
     """
     path = RECORDED / "h100" / f"{report}.txt"
     flag = f"--size {re.escape(size)}" if size else ""
@@ -24,7 +24,20 @@ def readings(report: str, size: str, kernel: str, metric: str) -> list[float]:
     found = re.findall(heading + line, run[0] if run else "")
     if not found:
         raise LookupError(f"{path} has no {metric} for {kernel} at {size}")
-    return [PREFIXES.get(unit, 1) * float(row.split()[-1].replace(",", "")) for unit, row in found]
+    return [
+        [PREFIXES.get(unit, 1) * float(x.replace(",", "")) for x in row.split()]
+        for unit, row in found
+    ]
+
+
+def readings(report: str, size: str, kernel: str, metric: str) -> list[float]:
+    """The value, or the mean, of each entry."""
+    return [values[-1] for values in entries(report, size, kernel, metric)]
+
+
+def extremes(report: str, kernel: str, metric: str) -> tuple[float, float]:
+    values = [value for entry in entries(report, "", kernel, metric) for value in entry]
+    return min(values), max(values)
 
 
 def counter(report: str, size: str, kernel: str, metric: str) -> float:

@@ -31,6 +31,9 @@ STORES = "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum,smsp__inst_executed.sum
 BUSY = "dram__throughput.avg.pct_of_peak_sustained_elapsed"
 FIRST_OF_EACH = "--filter-mode per-launch-config -c 1"
 SUMMED = "--print-summary per-kernel --metrics"
+DURATION = "gpu__time_duration.sum"
+INSTRUCTIONS = "smsp__inst_executed.sum"
+OCCUPANCY = "sm__warps_active.avg.pct_of_peak_sustained_active"
 
 # Each report of Nsight Compute: its program, the sizes, and ncu's flags.
 COUNTERS = {
@@ -63,7 +66,27 @@ COUNTERS = {
     "10-durations-ncu": (
         "bench-10",
         [""],
-        f"-k regex:^(known_length|copy_quads)$ {FIRST_OF_EACH} --metrics gpu__time_duration.sum",
+        f"-k regex:^(known_length|copy_quads)$ {FIRST_OF_EACH} --metrics {DURATION}",
+    ),
+    "14-counters-ncu": (
+        "14-launch-overhead",
+        [""],
+        f"--kernel-id ::regex:^(one_step|all_steps)$:1 --print-units base --metrics {DURATION},{INSTRUCTIONS},l1tex__t_bytes_pipe_lsu_mem_global_op_ld.sum,l1tex__t_bytes_pipe_lsu_mem_global_op_st.sum",
+    ),
+    "15-counters-ncu": (
+        "15-occupancy",
+        [""],
+        f"-k regex:^(twice|twice_with_16_loads|mix)$ {SUMMED} {OCCUPANCY},{BUSY},{INSTRUCTIONS},smsp__inst_executed_op_local_ld.sum,sm__cycles_active.avg.pct_of_peak_sustained_elapsed",
+    ),
+    "15-divergence-ncu": (
+        "15-occupancy",
+        [""],
+        f"-k two_paths {SUMMED} {INSTRUCTIONS},smsp__thread_inst_executed_per_inst_executed.ratio",
+    ),
+    "16-counters-ncu": (
+        "16-reduction",
+        ["16Mi"],
+        f"--kernel-id ::regex:^(sum_(atomic|tree|shuffles|vectorized|tuned)|softmax_.*)$:1 --metrics {TRAFFIC},{BUSY},{INSTRUCTIONS},smsp__inst_executed_op_global_red.sum,smsp__sass_inst_executed_op_shared.sum",
     ),
 }
 
@@ -83,7 +106,10 @@ def save(path: Path, text: str) -> None:
 
 def record(folder: Path, name: str, size: str = "") -> None:
     stem, flags = (f"{name}-{size}", ["--size", size]) if size else (name, [])
-    said = run(program(name), *flags, "--require-gpu", "--json", folder / f"{stem}.json")
+    # A study can print its own command line, so the paths are relative.
+    result = Path("build/recorded.json")
+    said = run(program(name).relative_to(ROOT), *flags, "--require-gpu", "--json", result)
+    shutil.move(ROOT / result, folder / f"{stem}.json")
     save(folder / f"{stem}.txt", said.stdout)
 
 
@@ -109,6 +135,16 @@ def record_counters(folder: Path, scratch: Path) -> None:
         save(folder / f"{report}.txt", text)
 
 
+def record_printed_commands(folder: Path, scratch: Path) -> None:
+    """Runs the last two ncu commands that bench-12 printed."""
+    printed = (folder / "bench-12.txt").read_text(encoding="utf-8")
+    log, text = scratch / "ncu.log", "bench-12\n\n"
+    for flags in re.findall(r"(?m)^ncu ((?:.*\\\n)*.*)", printed)[-2:]:
+        run("bash", "-c", f'ncu --log-file "$0" {flags}', log)
+        text += re.sub(r"(?m)^(==|\[).*\n", "", log.read_text(encoding="utf-8"))
+    save(folder / "12-counters-ncu.txt", text)
+
+
 def record_trace(folder: Path, scratch: Path) -> None:
     run("nsys", "profile", "--trace=cuda,nvtx", "-o", scratch / "frames", program("10-profilers"))
     for name, report in {"10-nsys": "cuda_gpu_kern_sum:base", "10-nsys-ranges": "nvtx_sum"}.items():
@@ -131,10 +167,13 @@ def record_the_rest(folder: Path, scratch: Path) -> None:
         for size in sizes:
             record(folder, name, size)
     record_counters(folder, scratch)
+    record_printed_commands(folder, scratch)
     record_trace(folder, scratch)
     run("cmake", "--build", BUILD, "--config", "Release", "--target", "scorecard-program")
     save(folder / "scorecard.txt", run(BUILD / "bench" / "scorecard").stdout)
     save(folder / "exercises.txt", run("bash", ".ci/exercises").stdout)
+    save(folder / "regressions.txt", run("bash", ".ci/regressions").stdout)
+    run(sys.executable, "docs/tools/other_timers.py", folder / "other-timers.txt")
     found = whole_runs.run_all([program(name) for name in LESSONS])
     save(folder / "whole-runs.txt", whole_runs.summary(found))
 
@@ -153,7 +192,7 @@ def main() -> None:
     parser.add_argument(
         "--all",
         action="store_true",
-        help="also record everything else that the pages quote; needs ncu, nsys, bash and a 32 GiB GPU",
+        help="also record everything else that the pages quote; needs ncu, nsys, bash, Triton and a 32 GiB GPU",
     )
     options = parser.parse_args()
     try:
