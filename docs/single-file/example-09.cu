@@ -43,6 +43,11 @@ inline unsigned ceil_div(std::size_t value, std::size_t divisor) {
   return static_cast<unsigned>((value + divisor - 1) / divisor);
 }
 
+// If every output row starts on a sector boundary, no segment needs a shift or extra rows.
+inline bool output_rows_aligned(const Job& job) {
+  return job.rows % sector_floats == 0 && misalignment(job.out, sector_floats) == 0;
+}
+
 // A read-only load, with a hint that the L2 cache should fetch the whole 128-byte cache line.
 __device__ inline float load_with_prefetch(const float* address) {
 #if __CUDA_ARCH__ >= 750
@@ -69,6 +74,13 @@ __device__ inline InputRows input_rows(unsigned tile_row, unsigned height, unsig
   return {first, extra, static_cast<unsigned>(min(rows - first, std::size_t{extra + height}))};
 }
 
+// Reorders each 8192 rows of tiles as 0, 4096, 1, 4097, ... Without this, all running blocks store
+// near the same position of each output row. That is slower if the row length is a power of two.
+__device__ inline unsigned interleaved(unsigned tile_row, unsigned tile_rows) {
+  const unsigned k = tile_row % 8192, first = tile_row - k;
+  return first + 8192 <= tile_rows ? first + k % 2 * 4096 + k / 2 : tile_row;
+}
+
 // The last segment of an output row also shifts by up to 7 floats. One more tile may be needed to
 // store the floats after it.
 inline unsigned count_tile_rows(std::size_t rows, unsigned height, unsigned extra_rows) {
@@ -83,19 +95,21 @@ namespace any_shape {
 // Assigns a tile to each block. The columns of tiles are divided into groups. Within a group, the
 // blocks go from left to right and then down. Groups of one column give the order of lesson 08.
 struct BlockOrder {
-  BlockOrder(unsigned tile_rows, unsigned tile_cols, unsigned max_group_cols) {
+  BlockOrder(unsigned rows, unsigned tile_cols, unsigned max_group_cols) : tile_rows(rows) {
     constexpr unsigned max_grid_y = 65'535;
     const unsigned groups = std::min(ceil_div(tile_cols, max_group_cols), max_grid_y);
     group_cols = ceil_div(tile_cols, groups);
     grid = dim3(tile_rows * group_cols, ceil_div(tile_cols, group_cols));
   }
 
-  [[nodiscard]] __device__ unsigned tile_row() const { return blockIdx.x / group_cols; }
+  [[nodiscard]] __device__ unsigned tile_row() const {
+    return interleaved(blockIdx.x / group_cols, tile_rows);
+  }
   [[nodiscard]] __device__ unsigned tile_col() const {
     return blockIdx.y * group_cols + blockIdx.x % group_cols;
   }
 
-  unsigned group_cols;
+  unsigned tile_rows, group_cols;
   dim3 grid;
 };
 
@@ -193,7 +207,7 @@ inline void launch_reordered_blocks(const Job& job) {
 namespace any_shape {
 
 constexpr unsigned block_threads = 512;
-constexpr unsigned block_floats = block_threads * floats_per_thread;  // The largest tile.
+constexpr unsigned block_floats = block_threads * floats_per_thread;
 
 // The GPU has no instruction for integer division, so `divide` multiplies by 2^32 / value instead.
 // The result is exact if i * value is less than 2^32. `value` must be at least 2.
@@ -214,51 +228,67 @@ struct Divisor {
 // Padding, as in lesson 08: if the row length is odd, a column is spread over all 32 banks.
 __host__ __device__ inline unsigned padded(unsigned length) { return length | 1; }
 // Padding adds the most to rows of 2 floats, which become rows of 3.
-constexpr unsigned shared_floats = block_floats / 2 * 3;
+__host__ __device__ constexpr unsigned with_padding(unsigned floats) { return floats / 2 * 3; }
 
 }  // namespace any_shape
 // ---- end of kernels/tall_and_wide.cuh ----
 
 namespace any_shape {
 
+// With up to 56 columns, 8 floats per thread are enough for 64 rows and 8 extra rows.
+constexpr unsigned few_cols = block_floats / (2 * line_floats + sector_floats);
+constexpr unsigned more_per_thread = 10;  // For more columns.
+
 // A tile has all the columns, so it is contiguous in the input. The block stores one segment of
-// each output row, shifted to a sector boundary as in step 2.
-template <unsigned Threads>
-__global__ void __launch_bounds__(Threads)
+// each output row. With ExtraRows = 8, it shifts the segment to a sector boundary, as in step 2.
+template <unsigned PerThread, unsigned ExtraRows>
+__global__ void __launch_bounds__(block_threads)
     transpose_tall(const float* in, float* out, std::size_t rows, Divisor cols, Divisor height) {
-  __shared__ float tile[shared_floats];
-  const InputRows loaded = input_rows(blockIdx.x, height.value, sector_floats, rows);
+  __shared__ float tile[with_padding(block_threads * PerThread)];
+  const unsigned tile_row =
+      PerThread == more_per_thread ? interleaved(blockIdx.x, gridDim.x) : blockIdx.x;
+  const InputRows loaded = input_rows(tile_row, height.value, ExtraRows, rows);
   const float* from = in + loaded.first * cols.value;
   const unsigned last = loaded.count * cols.value - 1;
 
   // After the end of the tile, loading the last element again is faster than an `if`.
-  float values[floats_per_thread];
-  for (unsigned k = 0; k < floats_per_thread; ++k) {
-    values[k] = __ldg(from + min(k * Threads + threadIdx.x, last));
+  float values[PerThread];
+  for (unsigned k = 0; k < PerThread; ++k) {
+    values[k] = __ldg(from + min(k * block_threads + threadIdx.x, last));
   }
-  for (unsigned k = 0; k < floats_per_thread; ++k) {
-    const auto [r, c] = cols.divide(k * Threads + threadIdx.x);
+  __syncwarp();  // Without this, nvcc may wait for the first loads before it starts the last ones.
+  for (unsigned k = 0; k < PerThread; ++k) {
+    const auto [r, c] = cols.divide(k * block_threads + threadIdx.x);
     tile[r * padded(cols.value) + c] = values[k];
   }
   __syncthreads();
 
-  for (unsigned k = 0; k < floats_per_thread; ++k) {
-    const auto [c, i] = height.divide(k * Threads + threadIdx.x);
+  for (unsigned k = 0; k < PerThread; ++k) {
+    const auto [c, i] = height.divide(k * block_threads + threadIdx.x);
     float* to = out + c * rows + loaded.first;
-    const unsigned r = loaded.extra + i - misalignment(to, sector_floats);
+    const unsigned shift = ExtraRows == 0 ? 0 : misalignment(to, sector_floats);
+    const unsigned r = loaded.extra + i - shift;
     if (r < loaded.count && c < cols.value) to[r] = tile[r * padded(cols.value) + c];
   }
 }
 
-inline unsigned tall_height(std::size_t cols) {
-  return (block_floats / cols - sector_floats) / sector_floats * sector_floats;
+// Without a shift, a height that is a multiple of 32 lets each warp store a whole cache line.
+inline unsigned tall_height(std::size_t cols, bool aligned) {
+  const unsigned rows = (cols <= few_cols ? block_floats : block_threads * more_per_thread) / cols;
+  return aligned ? rows - rows % line_floats : rows - rows % sector_floats - sector_floats;
+}
+
+template <unsigned ExtraRows>
+void launch_tall_tiles(const Job& job) {
+  const unsigned height = tall_height(job.cols, ExtraRows == 0);
+  const auto kernel = job.cols <= few_cols ? transpose_tall<floats_per_thread, ExtraRows>
+                                           : transpose_tall<more_per_thread, ExtraRows>;
+  kernel<<<count_tile_rows(job.rows, height, ExtraRows), block_threads, 0, job.stream>>>(
+      job.in, job.out, job.rows, Divisor(job.cols), Divisor(height));
 }
 
 inline void launch_tall(const Job& job) {
-  const unsigned height = tall_height(job.cols);
-  transpose_tall<block_threads>
-      <<<count_tile_rows(job.rows, height, sector_floats), block_threads, 0, job.stream>>>(
-          job.in, job.out, job.rows, Divisor(job.cols), Divisor(height));
+  output_rows_aligned(job) ? launch_tall_tiles<0>(job) : launch_tall_tiles<sector_floats>(job);
 }
 
 }  // namespace any_shape
@@ -273,7 +303,7 @@ namespace any_shape {
 template <unsigned Threads>
 __global__ void __launch_bounds__(Threads)
     transpose_wide(const float* in, float* out, std::size_t cols, Divisor rows, Divisor width) {
-  __shared__ float tile[shared_floats];
+  __shared__ float tile[with_padding(block_floats)];
   const std::size_t col = std::size_t{blockIdx.x} * width.value;
   const auto count = static_cast<unsigned>(min(cols - col, std::size_t{width.value}));
 
@@ -317,9 +347,8 @@ namespace any_shape {
 
 enum class Kernel : std::uint8_t { copy, tall, wide, half_tiles, tiles };
 
-// The tall and wide kernels are used only if their tile is at least 32 floats (one cache line) long
-// in the direction of the long side. The tall kernel also needs space for 8 extra rows.
-constexpr std::size_t max_tall_cols = block_floats / (line_floats + sector_floats);
+// A tall block must have room for 64 rows, and a wide block for one cache line of each row.
+constexpr std::size_t max_tall_cols = block_threads * more_per_thread / (2 * line_floats);
 constexpr std::size_t max_wide_rows = block_floats / line_floats;
 
 inline Kernel kernel_for(std::size_t rows, std::size_t cols) {
@@ -330,10 +359,11 @@ inline Kernel kernel_for(std::size_t rows, std::size_t cols) {
   return rows * cols < 1 << 24 ? Kernel::half_tiles : Kernel::tiles;
 }
 
-// Going down one column of tiles at a time is fastest, with one exception: neighboring columns
-// share cache lines, and one column reads and writes more than a fifth of the L2 cache's size. Then
-// a shared line is evicted before the next column needs it.
+// Going down one column of tiles at a time is fastest, with two exceptions.
 inline unsigned choose_group_cols(const Job& job, std::size_t l2_bytes) {
+  // In a narrow matrix, going across reads the input in order, and writes only a few output rows.
+  if (job.cols <= std::size_t{4} * tile_width) return wide_group_cols;
+  // If a column is long, a cache line that it shares is evicted before the next column needs it.
   const bool lines_shared = job.cols % line_floats != 0 || misalignment(job.in, line_floats) != 0;
   const std::size_t column_bytes = 2 * job.rows * tile_width * sizeof(float);
   return lines_shared && column_bytes > l2_bytes / 5 ? wide_group_cols : 1;
@@ -344,7 +374,7 @@ void launch_best_tiles(const Job& job) {
   int device = 0, l2_bytes = 0;  // If the next two calls fail, the launch fails too.
   cudaGetDevice(&device);
   cudaDeviceGetAttribute(&l2_bytes, cudaDevAttrL2CacheSize, device);
-  if (job.rows % sector_floats == 0 && misalignment(job.out, sector_floats) == 0) {
+  if (output_rows_aligned(job)) {
     launch_tiles<Height, 0>(job, choose_group_cols(job, l2_bytes));
   } else {
     launch_tiles<Height, sector_floats>(job, choose_group_cols(job, l2_bytes));

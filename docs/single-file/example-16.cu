@@ -294,7 +294,7 @@ inline void launch_tree(const float* in, std::size_t n, float* sum) {
 // Step 4: each thread first adds many elements, in a grid-stride loop with vectorized loads.
 
 // ---- kernels/3_shuffles.cuh ----
-// Step 3: the same tree with warp shuffles. It needs one __syncthreads() instead of nine.
+// Step 3: each warp adds its values with shuffles. This needs one __syncthreads() instead of nine.
 
 constexpr unsigned all_lanes = 0xFFFFFFFF;  // One bit for each thread of a warp.
 
@@ -304,20 +304,22 @@ __device__ inline float warp_sum(float value) {
   return value;
 }
 
-// Thread 0 gets the sum of the block's values. All threads of the block must call this.
-__device__ inline float block_sum(float value) {
-  constexpr unsigned warps = block_threads / 32;
-  __shared__ float warp_sums[warps];
+// Thread 0 gets the sum of the block's values. All `threads` threads of the block must call this.
+template <unsigned threads>
+__device__ float block_sum(float value) {
+  __shared__ float warp_sums[threads / 32];
   value = warp_sum(value);
   if (threadIdx.x % 32 == 0) warp_sums[threadIdx.x / 32] = value;
   __syncthreads();
-  if (threadIdx.x < 32) value = warp_sum(threadIdx.x < warps ? warp_sums[threadIdx.x] : 0);
+  if (threadIdx.x == 0) {
+    for (unsigned warp = 1; warp < threads / 32; ++warp) value += warp_sums[warp];
+  }
   return value;
 }
 
 __global__ void sum_shuffles(const float* in, std::size_t n, float* sum) {
   const std::size_t i = std::size_t{blockIdx.x} * block_threads + threadIdx.x;
-  const float of_block = block_sum(i < n ? in[i] : 0);
+  const float of_block = block_sum<block_threads>(i < n ? in[i] : 0);
   if (threadIdx.x == 0) atomicAdd(sum, of_block);
 }
 
@@ -327,12 +329,13 @@ inline void launch_shuffles(const float* in, std::size_t n, float* sum) {
 }
 // ---- end of kernels/3_shuffles.cuh ----
 
-constexpr unsigned loads = 4;  // The float4 loads that each thread has in flight.
-constexpr std::size_t per_block = std::size_t{loads} * block_threads;  // In one pass of the loop.
+constexpr unsigned loop_threads = 256;  // The block size of steps 4 and 5.
+constexpr unsigned loads = 8;           // The float4 loads that each thread has in flight.
+constexpr std::size_t per_block = std::size_t{loads} * loop_threads;  // In one pass of the loop.
 
 // The sum of this thread's elements. `in` needs only the alignment of a float.
 __device__ inline float thread_sum(const float* __restrict__ in, std::size_t n) {
-  const std::size_t thread = std::size_t{blockIdx.x} * block_threads + threadIdx.x;
+  const std::size_t thread = std::size_t{blockIdx.x} * loop_threads + threadIdx.x;
   // The elements before a 128-byte boundary, and the last 0 to 3, are loaded one at a time.
   const std::size_t head = min(n, (128 - reinterpret_cast<std::uintptr_t>(in) % 128) % 128 / 4);
   const std::size_t count = (n - head) / 4, tail = head + 4 * count;
@@ -345,17 +348,17 @@ __device__ inline float thread_sum(const float* __restrict__ in, std::size_t n) 
        i += gridDim.x * per_block) {
     float4 loaded[loads];
     for (std::size_t k = 0; k < loads; ++k) {
-      loaded[k] = i + k * block_threads < count ? vectors[i + k * block_threads] : float4{};
+      loaded[k] = i + k * loop_threads < count ? vectors[i + k * loop_threads] : float4{};
     }
     for (const float4& four : loaded) sum += (four.x + four.y) + (four.z + four.w);
   }
   return sum + from_head + from_tail;
 }
 
-// __launch_bounds__ allows the compiler enough registers to keep all four loads in flight.
-__global__ void __launch_bounds__(block_threads, 2)
+// __launch_bounds__ allows the compiler enough registers to keep all eight loads in flight.
+__global__ void __launch_bounds__(loop_threads, 4)
     sum_vectorized(const float* __restrict__ in, std::size_t n, float* sum) {
-  const float of_block = block_sum(thread_sum(in, n));
+  const float of_block = block_sum<loop_threads>(thread_sum(in, n));
   if (threadIdx.x == 0) atomicAdd(sum, of_block);
 }
 
@@ -365,7 +368,7 @@ unsigned wave_of(Kernel kernel) {
   int device = 0, sms = 0, per_sm = 0;
   CUDA_CHECK(cudaGetDevice(&device));
   CUDA_CHECK(cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, device));
-  CUDA_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, kernel, block_threads, 0));
+  CUDA_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, kernel, loop_threads, 0));
   return sms * per_sm;
 }
 
@@ -376,16 +379,16 @@ inline unsigned blocks_for_loop(std::size_t n, unsigned wave) {
 
 inline void launch_vectorized(const float* in, std::size_t n, float* sum) {
   CUDA_CHECK(cudaMemsetAsync(sum, 0, sizeof(float)));
-  sum_vectorized<<<blocks_for_loop(n, wave_of(sum_vectorized)), block_threads>>>(in, n, sum);
+  sum_vectorized<<<blocks_for_loop(n, wave_of(sum_vectorized)), loop_threads>>>(in, n, sum);
 }
 // ---- end of kernels/4_vectorized.cuh ----
 
 // Each block stores its sum. The block that finishes last adds those sums, in a fixed order.
 // `finished` must be zero before the launch, and it is zero again after it.
-__global__ void __launch_bounds__(block_threads, 2)
+__global__ void __launch_bounds__(loop_threads, 4)
     sum_tuned(const float* __restrict__ in, std::size_t n, float* sum, float* block_sums,
               unsigned* finished) {
-  float value = block_sum(thread_sum(in, n));
+  float value = block_sum<loop_threads>(thread_sum(in, n));
   if (gridDim.x > 1) {
     __shared__ bool is_last;
     if (threadIdx.x == 0) {
@@ -397,10 +400,10 @@ __global__ void __launch_bounds__(block_threads, 2)
     if (!is_last) return;
     __threadfence();  // The sums must be read after the count.
     value = 0;
-    for (unsigned k = threadIdx.x; k < gridDim.x; k += block_threads) {
+    for (unsigned k = threadIdx.x; k < gridDim.x; k += loop_threads) {
       value += __ldcg(block_sums + k);  // Reads from the L2 cache, which all SMs share.
     }
-    value = block_sum(value);
+    value = block_sum<loop_threads>(value);
   }
   if (threadIdx.x == 0) *sum = value;
 }
@@ -409,7 +412,7 @@ __global__ void __launch_bounds__(block_threads, 2)
 class TunedSum {
  public:
   void operator()(const float* in, std::size_t n, float* sum, cudaStream_t stream = nullptr) const {
-    sum_tuned<<<blocks_for_loop(n, wave_), block_threads, 0, stream>>>(
+    sum_tuned<<<blocks_for_loop(n, wave_), loop_threads, 0, stream>>>(
         in, n, sum, block_sums_.data(), finished_.data());
   }
 

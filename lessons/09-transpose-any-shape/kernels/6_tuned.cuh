@@ -10,7 +10,7 @@ namespace any_shape {
 
 enum class Kernel : std::uint8_t { copy, tall, wide, half_tiles, tiles };
 
-// A tall tile must hold two cache lines of each output row, and a wide tile one of each input row.
+// A tall block must have room for 64 rows, and a wide block for one cache line of each row.
 constexpr std::size_t max_tall_cols = block_threads * more_per_thread / (2 * line_floats);
 constexpr std::size_t max_wide_rows = block_floats / line_floats;
 

@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(1024)
   }
   for (const float value : values) max = fmaxf(max, value);
   max = row_reduce<Max>(max);
-#pragma unroll  // An array stays in registers only if every loop over it is unrolled.
+#pragma unroll  // An array in registers needs unrolled loops. nvcc unrolls the others itself.
   for (float& value : values) {
     value = expf(value - max);
     sum += value;
