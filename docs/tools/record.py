@@ -113,6 +113,11 @@ def record(folder: Path, name: str, size: str = "") -> None:
     save(folder / f"{stem}.txt", said.stdout)
 
 
+def report_in(log: Path) -> str:
+    """The log of ncu, without its progress messages."""
+    return re.sub(r"(?m)^(==|\[).*\n", "", log.read_text(encoding="utf-8"))
+
+
 def record_counters(folder: Path, scratch: Path) -> None:
     log = scratch / "ncu.log"
     for report, (name, sizes, ncu_flags) in COUNTERS.items():
@@ -131,7 +136,7 @@ def record_counters(folder: Path, scratch: Path) -> None:
                 "1",
             )
             text += " ".join([name, *flags]) + "\n\n"
-            text += re.sub(r"(?m)^(==|\[).*\n", "", log.read_text(encoding="utf-8"))
+            text += report_in(log)
         save(folder / f"{report}.txt", text)
 
 
@@ -141,7 +146,7 @@ def record_printed_commands(folder: Path, scratch: Path) -> None:
     log, text = scratch / "ncu.log", "bench-12\n\n"
     for flags in re.findall(r"(?m)^ncu ((?:.*\\\n)*.*)", printed)[-2:]:
         run("bash", "-c", f'ncu --log-file "$0" {flags}', log)
-        text += re.sub(r"(?m)^(==|\[).*\n", "", log.read_text(encoding="utf-8"))
+        text += report_in(log)
     save(folder / "12-counters-ncu.txt", text)
 
 
