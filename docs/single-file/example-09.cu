@@ -74,13 +74,6 @@ __device__ inline InputRows input_rows(unsigned tile_row, unsigned height, unsig
   return {first, extra, static_cast<unsigned>(min(rows - first, std::size_t{extra + height}))};
 }
 
-// Reorders each 8192 rows of tiles as 0, 4096, 1, 4097, ... Without this, all running blocks store
-// near the same position of each output row. That is slower if the row length is a power of two.
-__device__ inline unsigned interleaved(unsigned tile_row, unsigned tile_rows) {
-  const unsigned k = tile_row % 8192, first = tile_row - k;
-  return first + 8192 <= tile_rows ? first + k % 2 * 4096 + k / 2 : tile_row;
-}
-
 // The last segment of an output row also shifts by up to 7 floats. One more tile may be needed to
 // store the floats after it.
 inline unsigned count_tile_rows(std::size_t rows, unsigned height, unsigned extra_rows) {
@@ -95,21 +88,19 @@ namespace any_shape {
 // Assigns a tile to each block. The columns of tiles are divided into groups. Within a group, the
 // blocks go from left to right and then down. Groups of one column go down, as in lesson 08.
 struct BlockOrder {
-  BlockOrder(unsigned rows, unsigned tile_cols, unsigned max_group_cols) : tile_rows(rows) {
+  BlockOrder(unsigned tile_rows, unsigned tile_cols, unsigned max_group_cols) {
     constexpr unsigned max_grid_y = 65'535;
     const unsigned groups = std::min(ceil_div(tile_cols, max_group_cols), max_grid_y);
     group_cols = ceil_div(tile_cols, groups);
     grid = dim3(tile_rows * group_cols, ceil_div(tile_cols, group_cols));
   }
 
-  [[nodiscard]] __device__ unsigned tile_row() const {
-    return interleaved(blockIdx.x / group_cols, tile_rows);
-  }
+  [[nodiscard]] __device__ unsigned tile_row() const { return blockIdx.x / group_cols; }
   [[nodiscard]] __device__ unsigned tile_col() const {
     return blockIdx.y * group_cols + blockIdx.x % group_cols;
   }
 
-  unsigned tile_rows, group_cols;
+  unsigned group_cols;
   dim3 grid;
 };
 
@@ -235,35 +226,29 @@ __host__ __device__ constexpr unsigned with_padding(unsigned floats) { return fl
 
 namespace any_shape {
 
-// With up to 56 columns, 8 floats per thread are enough for 64 rows and 8 extra rows.
-constexpr unsigned few_cols = block_floats / (2 * line_floats + sector_floats);
-constexpr unsigned more_per_thread = 10;  // For more columns.
-
 // A tile has all the columns, so it is contiguous in the input. The block stores one segment of
 // each output row. With ExtraRows = 8, it shifts the segment to a sector boundary, as in step 2.
-template <unsigned PerThread, unsigned ExtraRows>
+template <unsigned ExtraRows>
 __global__ void __launch_bounds__(block_threads)
     transpose_tall(const float* in, float* out, std::size_t rows, Divisor cols, Divisor height) {
-  __shared__ float tile[with_padding(block_threads * PerThread)];
-  const unsigned tile_row =
-      PerThread == more_per_thread ? interleaved(blockIdx.x, gridDim.x) : blockIdx.x;
-  const InputRows loaded = input_rows(tile_row, height.value, ExtraRows, rows);
+  __shared__ float tile[with_padding(block_floats)];
+  const InputRows loaded = input_rows(blockIdx.x, height.value, ExtraRows, rows);
   const float* from = in + loaded.first * cols.value;
   const unsigned last = loaded.count * cols.value - 1;
 
   // After the end of the tile, loading the last element again is faster than an `if`.
-  float values[PerThread];
-  for (unsigned k = 0; k < PerThread; ++k) {
+  float values[floats_per_thread];
+  for (unsigned k = 0; k < floats_per_thread; ++k) {
     values[k] = __ldg(from + min(k * block_threads + threadIdx.x, last));
   }
   __syncwarp();  // Without this, nvcc may wait for the first loads before it starts the last ones.
-  for (unsigned k = 0; k < PerThread; ++k) {
+  for (unsigned k = 0; k < floats_per_thread; ++k) {
     const auto [r, c] = cols.divide(k * block_threads + threadIdx.x);
     tile[r * padded(cols.value) + c] = values[k];
   }
   __syncthreads();
 
-  for (unsigned k = 0; k < PerThread; ++k) {
+  for (unsigned k = 0; k < floats_per_thread; ++k) {
     const auto [c, i] = height.divide(k * block_threads + threadIdx.x);
     float* to = out + c * rows + loaded.first;
     const unsigned shift = ExtraRows == 0 ? 0 : misalignment(to, sector_floats);
@@ -274,17 +259,16 @@ __global__ void __launch_bounds__(block_threads)
 
 // Without a shift, a height that is a multiple of 32 lets each warp store a whole cache line.
 inline unsigned tall_height(std::size_t cols, bool aligned) {
-  const unsigned rows = (cols <= few_cols ? block_floats : block_threads * more_per_thread) / cols;
+  const unsigned rows = block_floats / cols;
   return aligned ? rows - rows % line_floats : rows - rows % sector_floats - sector_floats;
 }
 
 template <unsigned ExtraRows>
 void launch_tall_tiles(const Job& job) {
   const unsigned height = tall_height(job.cols, ExtraRows == 0);
-  const auto kernel = job.cols <= few_cols ? transpose_tall<floats_per_thread, ExtraRows>
-                                           : transpose_tall<more_per_thread, ExtraRows>;
-  kernel<<<count_tile_rows(job.rows, height, ExtraRows), block_threads, 0, job.stream>>>(
-      job.in, job.out, job.rows, Divisor(job.cols), Divisor(height));
+  transpose_tall<ExtraRows>
+      <<<count_tile_rows(job.rows, height, ExtraRows), block_threads, 0, job.stream>>>(
+          job.in, job.out, job.rows, Divisor(job.cols), Divisor(height));
 }
 
 inline void launch_tall(const Job& job) {
@@ -343,27 +327,89 @@ inline void launch_wide(const Job& job) {
 }  // namespace any_shape
 // ---- end of kernels/5_wide.cuh ----
 
+// ---- kernels/long_tiles.cuh ----
+// A kernel for large matrices with up to a few hundred columns. It works like the one in tiles.cuh,
+// but its tiles are twice as high, so it stores longer segments.
+
 namespace any_shape {
 
-enum class Kernel : std::uint8_t { copy, tall, wide, half_tiles, tiles };
+constexpr unsigned long_height = 128;
+constexpr unsigned long_threads = 256;  // 8 warps, with 32 floats per thread.
 
-// A tall block must have room for 64 rows, and a wide block for one cache line of each row.
-constexpr std::size_t max_tall_cols = block_threads * more_per_thread / (2 * line_floats);
+// Reorders each 4096 rows of tiles as 0, 2048, 1, 2049, ... Without this, all running blocks store
+// near the same position of each output row. That is slower if the row length is a power of two.
+__device__ inline unsigned interleaved(unsigned tile_row, unsigned tile_rows) {
+  const unsigned k = tile_row % 4096, first = tile_row - k;
+  const unsigned group = min(tile_rows - first, 4096U);
+  if (group <= 4096 / 8 * 7) return tile_row;  // The last group gains only if it is almost full.
+  return first + k % 2 * ((group + 1) / 2) + k / 2;
+}
+
+// The blocks go across the whole matrix before they go down.
+template <unsigned ExtraRows>
+__global__ void __launch_bounds__(long_threads)
+    transpose_long_tiles(const float* in, float* out, std::size_t rows, unsigned cols,
+                         unsigned tile_rows, unsigned tile_cols) {
+  __shared__ float tile[ExtraRows + long_height][tile_width + 1];
+  const unsigned tile_row = interleaved(blockIdx.x / tile_cols, tile_rows);
+  const InputRows loaded = input_rows(tile_row, long_height, ExtraRows, rows);
+  const unsigned col = blockIdx.x % tile_cols * tile_width, width = min(cols - col, tile_width);
+
+  constexpr unsigned step = long_threads / tile_width;
+  const unsigned x = threadIdx.x % tile_width, y = threadIdx.x / tile_width;
+  const float* from = in + (loaded.first + y) * cols + col + x;
+  float values[(ExtraRows + long_height) / step] = {};
+  for (unsigned k = 0; k < ExtraRows + long_height; k += step, from += std::size_t{step} * cols) {
+    if (y + k < loaded.count && x < width) values[k / step] = load_with_prefetch(from);
+  }
+  for (unsigned k = 0; k < ExtraRows + long_height; k += step) tile[y + k][x] = values[k / step];
+  __syncthreads();
+
+  // Warp c stores the whole segments that come from the tile's columns c, c + 8, ...
+  const unsigned lane = threadIdx.x % line_floats, c = threadIdx.x / line_floats;
+  float* to = out + (col + c) * rows + loaded.first;
+  const unsigned shift = ExtraRows == 0 ? 0 : misalignment(to, sector_floats);
+  for (unsigned k = 0; k < tile_width; k += sector_floats, to += sector_floats * rows) {
+    for (unsigned i = 0; i < long_height; i += line_floats) {
+      const unsigned r = loaded.extra + i + lane - shift;
+      if (c + k < width && r < loaded.count) to[r] = tile[r][c + k];
+    }
+  }
+}
+
+inline void launch_long_tiles(const Job& job) {
+  const bool aligned = output_rows_aligned(job);
+  const unsigned tile_rows = count_tile_rows(job.rows, long_height, aligned ? 0 : sector_floats);
+  const unsigned tile_cols = ceil_div(job.cols, tile_width);
+  const auto kernel = aligned ? transpose_long_tiles<0> : transpose_long_tiles<sector_floats>;
+  kernel<<<tile_rows * tile_cols, long_threads, 0, job.stream>>>(job.in, job.out, job.rows,
+                                                                 job.cols, tile_rows, tile_cols);
+}
+
+}  // namespace any_shape
+// ---- end of kernels/long_tiles.cuh ----
+
+namespace any_shape {
+
+enum class Kernel : std::uint8_t { copy, tall, wide, long_tiles, half_tiles, tiles };
+
+// A tall block must have room for 128 rows, and a wide block for one cache line of each row.
+constexpr std::size_t max_tall_cols = block_floats / long_height;
 constexpr std::size_t max_wide_rows = block_floats / line_floats;
+constexpr std::size_t max_long_cols = 512;
 
 inline Kernel kernel_for(std::size_t rows, std::size_t cols) {
   if (rows == 1 || cols == 1) return Kernel::copy;
   if (cols <= max_tall_cols && cols <= rows) return Kernel::tall;
   if (rows <= max_wide_rows) return Kernel::wide;
+  if (cols <= max_long_cols && rows * cols >= 1 << 23) return Kernel::long_tiles;
   // For a small matrix, tiles of half the height give twice as many blocks to keep the SMs busy.
   return rows * cols < 1 << 24 ? Kernel::half_tiles : Kernel::tiles;
 }
 
-// Going down one column of tiles at a time is fastest, with two exceptions.
+// Going down one column of tiles at a time is fastest, with one exception. If a column is long, a
+// cache line that it shares is evicted before the next column needs it.
 inline unsigned choose_group_cols(const Job& job, std::size_t l2_bytes) {
-  // In a narrow matrix, going across reads the input in order, and writes only a few output rows.
-  if (job.cols <= std::size_t{4} * tile_width) return wide_group_cols;
-  // If a column is long, a cache line that it shares is evicted before the next column needs it.
   const bool lines_shared = job.cols % line_floats != 0 || misalignment(job.in, line_floats) != 0;
   const std::size_t column_bytes = 2 * job.rows * tile_width * sizeof(float);
   return lines_shared && column_bytes > l2_bytes / 5 ? wide_group_cols : 1;
@@ -396,6 +442,9 @@ inline cudaError_t transpose(const float* in, float* out, std::size_t rows, std:
       break;
     case Kernel::wide:
       launch_wide(job);
+      break;
+    case Kernel::long_tiles:
+      launch_long_tiles(job);
       break;
     case Kernel::half_tiles:
       launch_best_tiles<32>(job);

@@ -94,7 +94,7 @@ def empty_tiles() -> Table:
     }
     return counted(
         "16777259x3",
-        {"plain tiles": "transpose_tiles<64, 0>", "tall": "transpose_tall<8, 8>"},
+        {"plain tiles": "transpose_tiles<64, 0>", "tall": "transpose_tall<8>"},
         metrics,
     )
 

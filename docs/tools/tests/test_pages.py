@@ -79,7 +79,7 @@ class Pages(unittest.TestCase):
             read = counter("09-counters-ncu", size, "transpose_tiles<64, 0>", "bytes_read.sum")
             self.assertAlmostEqual(read / (4 * floats), 1, delta=0.05)
         self.assertRaises(
-            LookupError, counter, "09-counters-ncu", "8191x8193", "transpose_tall<8, 8>", "read.sum"
+            LookupError, counter, "09-counters-ncu", "8191x8193", "transpose_tall<8>", "read.sum"
         )
 
     def test_a_folder_is_named_after_its_gpu(self):

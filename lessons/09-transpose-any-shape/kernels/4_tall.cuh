@@ -5,35 +5,29 @@
 
 namespace any_shape {
 
-// With up to 56 columns, 8 floats per thread are enough for 64 rows and 8 extra rows.
-constexpr unsigned few_cols = block_floats / (2 * line_floats + sector_floats);
-constexpr unsigned more_per_thread = 10;  // For more columns.
-
 // A tile has all the columns, so it is contiguous in the input. The block stores one segment of
 // each output row. With ExtraRows = 8, it shifts the segment to a sector boundary, as in step 2.
-template <unsigned PerThread, unsigned ExtraRows>
+template <unsigned ExtraRows>
 __global__ void __launch_bounds__(block_threads)
     transpose_tall(const float* in, float* out, std::size_t rows, Divisor cols, Divisor height) {
-  __shared__ float tile[with_padding(block_threads * PerThread)];
-  const unsigned tile_row =
-      PerThread == more_per_thread ? interleaved(blockIdx.x, gridDim.x) : blockIdx.x;
-  const InputRows loaded = input_rows(tile_row, height.value, ExtraRows, rows);
+  __shared__ float tile[with_padding(block_floats)];
+  const InputRows loaded = input_rows(blockIdx.x, height.value, ExtraRows, rows);
   const float* from = in + loaded.first * cols.value;
   const unsigned last = loaded.count * cols.value - 1;
 
   // After the end of the tile, loading the last element again is faster than an `if`.
-  float values[PerThread];
-  for (unsigned k = 0; k < PerThread; ++k) {
+  float values[floats_per_thread];
+  for (unsigned k = 0; k < floats_per_thread; ++k) {
     values[k] = __ldg(from + min(k * block_threads + threadIdx.x, last));
   }
   __syncwarp();  // Without this, nvcc may wait for the first loads before it starts the last ones.
-  for (unsigned k = 0; k < PerThread; ++k) {
+  for (unsigned k = 0; k < floats_per_thread; ++k) {
     const auto [r, c] = cols.divide(k * block_threads + threadIdx.x);
     tile[r * padded(cols.value) + c] = values[k];
   }
   __syncthreads();
 
-  for (unsigned k = 0; k < PerThread; ++k) {
+  for (unsigned k = 0; k < floats_per_thread; ++k) {
     const auto [c, i] = height.divide(k * block_threads + threadIdx.x);
     float* to = out + c * rows + loaded.first;
     const unsigned shift = ExtraRows == 0 ? 0 : misalignment(to, sector_floats);
@@ -44,17 +38,16 @@ __global__ void __launch_bounds__(block_threads)
 
 // Without a shift, a height that is a multiple of 32 lets each warp store a whole cache line.
 inline unsigned tall_height(std::size_t cols, bool aligned) {
-  const unsigned rows = (cols <= few_cols ? block_floats : block_threads * more_per_thread) / cols;
+  const unsigned rows = block_floats / cols;
   return aligned ? rows - rows % line_floats : rows - rows % sector_floats - sector_floats;
 }
 
 template <unsigned ExtraRows>
 void launch_tall_tiles(const Job& job) {
   const unsigned height = tall_height(job.cols, ExtraRows == 0);
-  const auto kernel = job.cols <= few_cols ? transpose_tall<floats_per_thread, ExtraRows>
-                                           : transpose_tall<more_per_thread, ExtraRows>;
-  kernel<<<count_tile_rows(job.rows, height, ExtraRows), block_threads, 0, job.stream>>>(
-      job.in, job.out, job.rows, Divisor(job.cols), Divisor(height));
+  transpose_tall<ExtraRows>
+      <<<count_tile_rows(job.rows, height, ExtraRows), block_threads, 0, job.stream>>>(
+          job.in, job.out, job.rows, Divisor(job.cols), Divisor(height));
 }
 
 inline void launch_tall(const Job& job) {

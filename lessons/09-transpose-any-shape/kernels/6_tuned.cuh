@@ -5,28 +5,29 @@
 #include "3_across.cuh"
 #include "4_tall.cuh"
 #include "5_wide.cuh"
+#include "long_tiles.cuh"
 
 namespace any_shape {
 
-enum class Kernel : std::uint8_t { copy, tall, wide, half_tiles, tiles };
+enum class Kernel : std::uint8_t { copy, tall, wide, long_tiles, half_tiles, tiles };
 
-// A tall block must have room for 64 rows, and a wide block for one cache line of each row.
-constexpr std::size_t max_tall_cols = block_threads * more_per_thread / (2 * line_floats);
+// A tall block must have room for 128 rows, and a wide block for one cache line of each row.
+constexpr std::size_t max_tall_cols = block_floats / long_height;
 constexpr std::size_t max_wide_rows = block_floats / line_floats;
+constexpr std::size_t max_long_cols = 512;
 
 inline Kernel kernel_for(std::size_t rows, std::size_t cols) {
   if (rows == 1 || cols == 1) return Kernel::copy;
   if (cols <= max_tall_cols && cols <= rows) return Kernel::tall;
   if (rows <= max_wide_rows) return Kernel::wide;
+  if (cols <= max_long_cols && rows * cols >= 1 << 23) return Kernel::long_tiles;
   // For a small matrix, tiles of half the height give twice as many blocks to keep the SMs busy.
   return rows * cols < 1 << 24 ? Kernel::half_tiles : Kernel::tiles;
 }
 
-// Going down one column of tiles at a time is fastest, with two exceptions.
+// Going down one column of tiles at a time is fastest, with one exception. If a column is long, a
+// cache line that it shares is evicted before the next column needs it.
 inline unsigned choose_group_cols(const Job& job, std::size_t l2_bytes) {
-  // In a narrow matrix, going across reads the input in order, and writes only a few output rows.
-  if (job.cols <= std::size_t{4} * tile_width) return wide_group_cols;
-  // If a column is long, a cache line that it shares is evicted before the next column needs it.
   const bool lines_shared = job.cols % line_floats != 0 || misalignment(job.in, line_floats) != 0;
   const std::size_t column_bytes = 2 * job.rows * tile_width * sizeof(float);
   return lines_shared && column_bytes > l2_bytes / 5 ? wide_group_cols : 1;
@@ -59,6 +60,9 @@ inline cudaError_t transpose(const float* in, float* out, std::size_t rows, std:
       break;
     case Kernel::wide:
       launch_wide(job);
+      break;
+    case Kernel::long_tiles:
+      launch_long_tiles(job);
       break;
     case Kernel::half_tiles:
       launch_best_tiles<32>(job);

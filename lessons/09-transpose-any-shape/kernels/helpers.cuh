@@ -62,13 +62,6 @@ __device__ inline InputRows input_rows(unsigned tile_row, unsigned height, unsig
   return {first, extra, static_cast<unsigned>(min(rows - first, std::size_t{extra + height}))};
 }
 
-// Reorders each 8192 rows of tiles as 0, 4096, 1, 4097, ... Without this, all running blocks store
-// near the same position of each output row. That is slower if the row length is a power of two.
-__device__ inline unsigned interleaved(unsigned tile_row, unsigned tile_rows) {
-  const unsigned k = tile_row % 8192, first = tile_row - k;
-  return first + 8192 <= tile_rows ? first + k % 2 * 4096 + k / 2 : tile_row;
-}
-
 // The last segment of an output row also shifts by up to 7 floats. One more tile may be needed to
 // store the floats after it.
 inline unsigned count_tile_rows(std::size_t rows, unsigned height, unsigned extra_rows) {

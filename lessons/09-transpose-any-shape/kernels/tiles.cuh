@@ -10,21 +10,19 @@ namespace any_shape {
 // Assigns a tile to each block. The columns of tiles are divided into groups. Within a group, the
 // blocks go from left to right and then down. Groups of one column go down, as in lesson 08.
 struct BlockOrder {
-  BlockOrder(unsigned rows, unsigned tile_cols, unsigned max_group_cols) : tile_rows(rows) {
+  BlockOrder(unsigned tile_rows, unsigned tile_cols, unsigned max_group_cols) {
     constexpr unsigned max_grid_y = 65'535;
     const unsigned groups = std::min(ceil_div(tile_cols, max_group_cols), max_grid_y);
     group_cols = ceil_div(tile_cols, groups);
     grid = dim3(tile_rows * group_cols, ceil_div(tile_cols, group_cols));
   }
 
-  [[nodiscard]] __device__ unsigned tile_row() const {
-    return interleaved(blockIdx.x / group_cols, tile_rows);
-  }
+  [[nodiscard]] __device__ unsigned tile_row() const { return blockIdx.x / group_cols; }
   [[nodiscard]] __device__ unsigned tile_col() const {
     return blockIdx.y * group_cols + blockIdx.x % group_cols;
   }
 
-  unsigned tile_rows, group_cols;
+  unsigned group_cols;
   dim3 grid;
 };
 

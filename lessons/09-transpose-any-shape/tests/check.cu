@@ -60,18 +60,23 @@ TEST_CASE("the predicted sectors match a count over all warps") {
 TEST_CASE("tuned changes kernels at the documented limits") {
   CHECK(kernel_for(1, 999) == Kernel::copy);
   CHECK(kernel_for(999, 1) == Kernel::copy);
-  CHECK(kernel_for(999, 80) == Kernel::tall);
-  CHECK(kernel_for(999, 81) == Kernel::half_tiles);
+  CHECK(kernel_for(999, 32) == Kernel::tall);
+  CHECK(kernel_for(999, 33) == Kernel::half_tiles);
   CHECK(kernel_for(128, 999) == Kernel::wide);
   CHECK(kernel_for(129, 999) == Kernel::half_tiles);
+  CHECK(kernel_for(16'383, 512) == Kernel::half_tiles);
+  CHECK(kernel_for(16'384, 512) == Kernel::long_tiles);
+  CHECK(kernel_for(99'999, 33) == Kernel::half_tiles);
+  CHECK(kernel_for(999'999, 33) == Kernel::long_tiles);
+  CHECK(kernel_for(999'999, 513) == Kernel::tiles);
   CHECK(kernel_for(4096, 4095) == Kernel::half_tiles);
   CHECK(kernel_for(4096, 4096) == Kernel::tiles);
 }
 
-TEST_CASE("columns of tiles are grouped only if they are few, or long and share cache lines") {
+TEST_CASE("columns of tiles are grouped only if they are long and share cache lines") {
   alignas(128) const float aligned[2] = {};
   constexpr std::size_t l2_bytes = 5 * 512 * 1000;
-  CHECK(choose_group_cols({aligned, nullptr, 1000, 256}, l2_bytes) == wide_group_cols);
+  CHECK(choose_group_cols({aligned, nullptr, 1000, 256}, l2_bytes) == 1);
   CHECK(choose_group_cols({aligned, nullptr, 1000, 257}, l2_bytes) == 1);
   CHECK(choose_group_cols({aligned, nullptr, 1001, 257}, l2_bytes) == wide_group_cols);
   CHECK(choose_group_cols({aligned, nullptr, 1001, 288}, l2_bytes) == 1);
@@ -90,7 +95,6 @@ TEST_CASE("the groups cover all columns of tiles, none is empty, and grid.y is w
 }
 
 TEST_CASE("tall and wide tiles fit in a block, and their divisions are exact") {
-  constexpr unsigned most_floats = block_threads * more_per_thread;
   for (unsigned side = 2; side <= max_wide_rows; ++side) {
     CAPTURE(side);
     CHECK(side * wide_width(side) <= block_floats);
@@ -98,17 +102,15 @@ TEST_CASE("tall and wide tiles fit in a block, and their divisions are exact") {
     CHECK(block_floats + wide_width(side) <= with_padding(block_floats));
     CHECK(ceil_div(block_floats, side) * padded(side) <= with_padding(block_floats));
     if (side > max_tall_cols) continue;
-    const unsigned floats = side <= few_cols ? block_floats : most_floats;
-    CHECK(ceil_div(floats, side) * padded(side) <= with_padding(floats));
-    CHECK(side * tall_height(side, true) <= floats);
-    CHECK(side * (tall_height(side, false) + sector_floats) <= floats);
-    CHECK(tall_height(side, true) >= 2 * line_floats);
-    CHECK(tall_height(side, false) + sector_floats >= 2 * line_floats);
+    CHECK(side * tall_height(side, true) <= block_floats);
+    CHECK(side * (tall_height(side, false) + sector_floats) <= block_floats);
+    CHECK(tall_height(side, true) >= long_height);
+    CHECK(tall_height(side, false) + sector_floats >= long_height);
   }
-  for (unsigned by = 2; by <= most_floats; ++by) {
+  for (unsigned by = 2; by <= block_floats; ++by) {
     const std::uint64_t inverse = Divisor(by).inverse;
     unsigned wrong = 0;
-    for (unsigned i = 0; i < most_floats; ++i) wrong += (i * inverse) >> 32 != i / by ? 1 : 0;
+    for (unsigned i = 0; i < block_floats; ++i) wrong += (i * inverse) >> 32 != i / by ? 1 : 0;
     REQUIRE(wrong == 0);
   }
 }
@@ -125,10 +127,11 @@ TEST_CASE("every step and tile size is correct for shapes around a multiple of t
   all.insert(all.end(),
              {{"32x64 tiles", launch_best_tiles<32>},
               {"64x64 tiles", launch_best_tiles<64>},
+              {"128x64 tiles", launch_long_tiles},
               {"32x64 tiles, reordered", launch_with<32, sector_floats, wide_group_cols>},
               {"plain tiles, groups of 4", launch_with<64, 0, 4>}});
   std::vector<Shape> shapes = {{9, 130 * 64 + 1}};  // Two groups. The second is smaller.
-  for (const std::size_t rows : {1, 25, 26, 32, 57, 58, 64, 65, 129}) {
+  for (const std::size_t rows : {1, 25, 26, 32, 57, 58, 64, 65, 121, 122, 128, 129, 264}) {
     for (const std::size_t cols : {1, 33, 64, 65}) shapes.push_back({rows, cols});
   }
   for (const Step& step : all) {
@@ -194,7 +197,8 @@ void launch_through_a_graph(const Job& job) {
 
 TEST_CASE("tuned uses only the given stream, and does not allocate or synchronize") {
   NEEDS_GPU();
-  for (const Shape shape : std::vector<Shape>{{1, 99}, {999, 5}, {5, 999}, {301, 203}}) {
+  for (const Shape shape :
+       std::vector<Shape>{{1, 99}, {999, 5}, {5, 999}, {301, 203}, {65'537, 129}}) {
     CHECK(error_of(launch_through_a_graph, shape) == "");
   }
 }
@@ -228,18 +232,24 @@ TEST_CASE("tuned is correct on both sides of the limits for tile size and block 
                {longest + 8, 9001},
                {longest + 1, 8992},
                {longest + 8, 8992},
+               {16'383, 512},
+               {16'384, 512},
+               {32'769, 512},
+               {32'769, 513},
                {longest + 1, 131}});
 }
 
 TEST_CASE("tuned is correct around the sizes at which the rows of tiles are interleaved (large)") {
-  // Tiles of 64 rows: one less than a group of 8192, exactly one group, and two groups with a rest.
-  for (const std::size_t cols : {64, 80, 81, 130}) {
-    check_large({{524'224, cols}, {524'281, cols}, {524'288, cols}, {1'100'003, cols}});
+  // Rows of tiles: the most that keep their order, odd and even groups, and two groups with a rest.
+  for (const std::size_t tile_rows : {3584, 3585, 4095, 4096, 4097, 2 * 4096 + 3999}) {
+    const std::size_t rows = tile_rows * long_height;
+    check_large({{rows, 33}, {rows - 7, 64}, {rows - 6, 65}, {rows, 130}});
   }
 }
 
 TEST_CASE("tuned is correct with more than 2^31 elements (large)") {
-  check_large({{46'349, 46'351}, {716'000'003, 3}, {3, 716'000'003}, {145, 14'815'001}});
+  check_large(
+      {{46'349, 46'351}, {716'000'003, 3}, {3, 716'000'003}, {145, 14'815'001}, {14'815'001, 145}});
 }
 
 TEST_CASE("the claims apply only to GPUs that can show them") {
