@@ -7,9 +7,9 @@
 using SmallTiles = Tiling<64, 64, 16, 8, 4, 4>;
 
 // These three values were chosen so that the estimate makes good choices on an H100.
-constexpr double small_tile_cost = 1.2;  // Small tiles need more loads for each multiply-add.
-constexpr double fixed_columns = 128;    // The cost of a block's start and end, in columns of A.
-constexpr double idle_blocks = 0.75;     // An SM's last block cannot keep it busy on its own.
+constexpr double small_tile_cost = 1.15;  // Small tiles need more loads for each multiply-add.
+constexpr double fixed_columns = 64;      // The cost of a block's start and end, in columns of A.
+constexpr double idle_blocks = 0.75;      // An SM's last block cannot keep it busy on its own.
 
 inline unsigned sm_count() {
   int device = 0, sms = 0;

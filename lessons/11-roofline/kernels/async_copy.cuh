@@ -21,6 +21,14 @@ __device__ void copy_async(float* to, const float* from, bool is_inside) {
 #endif
 }
 
+// Makes nvcc calculate this address once. Copies from `address` plus a constant then need no
+// instructions for their own addresses.
+__device__ inline void keep_in_register([[maybe_unused]] const float*& address) {
+#if __CUDA_ARCH__ >= 800
+  asm("" : "+l"(address));
+#endif
+}
+
 // Makes one group of the copies that this thread has started since its last call.
 __device__ inline void commit_copies() {
 #if __CUDA_ARCH__ >= 800

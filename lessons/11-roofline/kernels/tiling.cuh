@@ -39,6 +39,12 @@ struct Tiling {
     const unsigned warp = threadIdx.x / 32 % warps_across, lane = threadIdx.x / 2 % 8;
     return warp * 8 * ThreadCols + j / 4 * 32 + lane * 4 + j % 4;
   }
+  // Without float4s, a thread computes every eighth column of C instead of groups of four. The
+  // single floats that its warp stores are then consecutive.
+  __device__ static unsigned spread_col(unsigned j) {
+    const unsigned warp = threadIdx.x / 32 % warps_across, lane = threadIdx.x / 2 % 8;
+    return warp * 8 * ThreadCols + j * 8 + lane;
+  }
 };
 
 // Returns how many of the `most` rows or columns from `first` on are inside a matrix with `end`.
@@ -69,15 +75,20 @@ __device__ void copy_slices(typename T::Slices& slices, Matrix a, Matrix b, Corn
   constexpr int across = Vectorized ? T::threads / T::depth : 32;
   const int k = static_cast<int>(threadIdx.x / across);
   const int col = static_cast<int>(threadIdx.x % across * floats);
+  // A thread's columns must be in groups of four in the slice. So without float4s, each 32 columns
+  // are stored in the order 0, 8, 16, 24, 1, 9, ...
+  const int position = Vectorized ? col : col % 8 * 4 + col / 8;
   const int inside_cols = count_inside(corner.col, b.cols, T::cols);
   const float* from = b.data + (first + k) * b.cols + corner.col + col;
 #pragma unroll
   for (int i = 0; i < int{T::depth}; i += T::threads / across) {
+    if (!Vectorized) keep_in_register(from);
 #pragma unroll
     for (int j = 0; j < int{T::cols}; j += across * floats) {
-      copy_async<floats>(&slices.b[k + i][col + j], from + i * b.cols + j,
+      copy_async<floats>(&slices.b[k + i][position + j], from + j,
                          i < inside_k - k && j < inside_cols - col);
     }
+    from += T::threads / across * b.cols;
   }
 }
 
@@ -110,15 +121,16 @@ __device__ void write_results(const typename T::Sums& sums, float* c, std::size_
     float* row = c + (corner.row + T::row(i)) * n + corner.col;
 #pragma unroll
     for (unsigned j = 0; j < T::thread_cols; j += Vectorized ? 4 : 1) {
-      if (T::row(i) >= inside_rows || T::col(j) >= inside_cols) continue;
       const float* sum = &sums[i][j];
       if constexpr (Vectorized) {
+        if (T::row(i) >= inside_rows || T::col(j) >= inside_cols) continue;
         // A float4 needs four consecutive registers. Adding zero copies the sums into such
         // registers only here, so the compiler can choose faster ones for the main loop.
         write(reinterpret_cast<float4*>(row + T::col(j)),
               make_float4(sum[0] + 0, sum[1] + 0, sum[2] + 0, sum[3] + 0));
       } else {
-        write(row + T::col(j), *sum);
+        const unsigned col = T::spread_col(j);
+        if (T::row(i) < inside_rows && col < inside_cols) write(row + col, *sum);
       }
     }
   }
