@@ -348,7 +348,7 @@ __device__ inline float thread_sum(const float* __restrict__ in, std::size_t n) 
        i += gridDim.x * per_block) {
     float4 loaded[loads];
     for (std::size_t k = 0; k < loads; ++k) {
-      loaded[k] = i + k * loop_threads < count ? vectors[i + k * loop_threads] : float4{};
+      loaded[k] = i + k * loop_threads < count ? __ldcs(vectors + i + k * loop_threads) : float4{};
     }
     for (const float4& four : loaded) sum += (four.x + four.y) + (four.z + four.w);
   }
@@ -412,13 +412,15 @@ __global__ void __launch_bounds__(loop_threads, 4)
 class TunedSum {
  public:
   void operator()(const float* in, std::size_t n, float* sum, cudaStream_t stream = nullptr) const {
-    sum_tuned<<<blocks_for_loop(n, wave_), loop_threads, 0, stream>>>(
+    // For a long array, two waves are faster, because an SM that finishes early gets more blocks.
+    const unsigned most_blocks = n < 1 << 27 ? wave_ : 2 * wave_;
+    sum_tuned<<<blocks_for_loop(n, most_blocks), loop_threads, 0, stream>>>(
         in, n, sum, block_sums_.data(), finished_.data());
   }
 
  private:
   unsigned wave_ = wave_of(sum_tuned);
-  stopwatch::DeviceBuffer<float> block_sums_{wave_};
+  stopwatch::DeviceBuffer<float> block_sums_{std::size_t{2} * wave_};
   stopwatch::DeviceBuffer<unsigned> finished_{std::vector{0U}};
 };
 // ---- end of kernels/5_tuned.cuh ----

@@ -23,7 +23,7 @@ __device__ inline float thread_sum(const float* __restrict__ in, std::size_t n) 
        i += gridDim.x * per_block) {
     float4 loaded[loads];
     for (std::size_t k = 0; k < loads; ++k) {
-      loaded[k] = i + k * loop_threads < count ? vectors[i + k * loop_threads] : float4{};
+      loaded[k] = i + k * loop_threads < count ? __ldcs(vectors + i + k * loop_threads) : float4{};
     }
     for (const float4& four : loaded) sum += (four.x + four.y) + (four.z + four.w);
   }

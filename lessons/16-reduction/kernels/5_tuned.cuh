@@ -32,12 +32,14 @@ __global__ void __launch_bounds__(loop_threads, 4)
 class TunedSum {
  public:
   void operator()(const float* in, std::size_t n, float* sum, cudaStream_t stream = nullptr) const {
-    sum_tuned<<<blocks_for_loop(n, wave_), loop_threads, 0, stream>>>(
+    // For a long array, two waves are faster, because an SM that finishes early gets more blocks.
+    const unsigned most_blocks = n < 1 << 27 ? wave_ : 2 * wave_;
+    sum_tuned<<<blocks_for_loop(n, most_blocks), loop_threads, 0, stream>>>(
         in, n, sum, block_sums_.data(), finished_.data());
   }
 
  private:
   unsigned wave_ = wave_of(sum_tuned);
-  stopwatch::DeviceBuffer<float> block_sums_{wave_};
+  stopwatch::DeviceBuffer<float> block_sums_{std::size_t{2} * wave_};
   stopwatch::DeviceBuffer<unsigned> finished_{std::vector{0U}};
 };
