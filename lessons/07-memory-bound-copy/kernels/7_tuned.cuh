@@ -52,8 +52,12 @@ __global__ void convert_tuned(const std::int8_t* in, float* out, std::size_t n, 
   char4 loaded[Loads];
   for (std::size_t k = 0, i = first; k < Loads; ++k, i += 4 * block_threads) {
     if (i + 4 > n) continue;
-    loaded[k] = InputAligned ? __ldcs(reinterpret_cast<const char4*>(in + i))
-                             : make_char4(in[i], in[i + 1], in[i + 2], in[i + 3]);
+    if constexpr (InputAligned) {
+      const auto* four = reinterpret_cast<const char4*>(in + i);
+      loaded[k] = Loads == 1 ? __ldcs(four) : __ldg(four);  // A small input may stay in the cache.
+    } else {
+      loaded[k] = make_char4(in[i], in[i + 1], in[i + 2], in[i + 3]);
+    }
   }
   for (std::size_t k = 0, i = first; k < Loads; ++k, i += 4 * block_threads) {
     if (i + 4 <= n) __stcs(reinterpret_cast<float4*>(out + i), to_floats(loaded[k]));
