@@ -104,7 +104,7 @@ def other_sizes(bench: str, sizes: list[str], baseline: str) -> Table:
 TABLES: dict[str, Callable[[], Table]] = {
     "goals-h100": lambda: goals(all_goals("h100"), ENGLISH),
     "goals-h100-zh": lambda: goals(all_goals("h100"), CHINESE),
-    "goals-h200": lambda: goals(copy_and_transpose_goals("h200"), ENGLISH),
+    "goals-h200": lambda: goals(all_goals("h200"), ENGLISH),
     "single-files": single_files,
     "huge-transposes": lambda: other_sizes("bench-09", ["28001x30001", "40001x50001"], "memcpy"),
     **COUNTER_TABLES,
