@@ -12,8 +12,8 @@ from results import Run, load
 PREFIXES = {"Kbyte": 1e3, "Mbyte": 1e6, "Gbyte": 1e9}
 
 
-def recorded(program: str, gpu: str = SHOWN_GPU) -> Run:
-    return load(RECORDED / gpu / f"{program}.json")
+def recorded(program: str) -> Run:
+    return load(RECORDED / SHOWN_GPU / f"{program}.json")
 
 
 def recorded_text(name: str) -> Path:

@@ -60,8 +60,8 @@ CHINESE = [
 Goal = tuple[int, str, str]
 
 
-def copy_and_transpose_goals(gpu: str) -> list[Goal]:
-    convert, square, shapes = (recorded(f"bench-{n}", gpu) for n in ("07", "08", "09"))
+def copy_and_transpose_goals() -> list[Goal]:
+    convert, square, shapes = (recorded(f"bench-{n}") for n in ("07", "08", "09"))
     large = large_transposes(shapes)
     small = [versus(shapes, row, "cublas") for row in shapes.table("small") if row.id == "tuned"]
     of_copy = [versus(shapes, row, "memcpy") for row in large]
@@ -77,24 +77,24 @@ def copy_and_transpose_goals(gpu: str) -> list[Goal]:
     ]
 
 
-def all_goals(gpu: str) -> list[Goal]:
-    matmul, reduction = recorded("bench-11", gpu), recorded("bench-16", gpu)
+def all_goals() -> list[Goal]:
+    matmul, reduction = recorded("bench-11"), recorded("bench-16")
     sizes = [versus(matmul, row, "cublas") for row in matmul.table("sizes") if row.id == "tuned"]
     sums, softmaxes = (
         [row.detail("percent") for row in reduction.table(f"{name}-summary")]
         for name in ("sum", "softmax")
     )
     return [
-        *copy_and_transpose_goals(gpu),
+        *copy_and_transpose_goals(),
         *((len(sizes), "", f"{one(sizes):.1f}% (cuBLAS)") for one in (min, geometric_mean)),
         (len(sums), "", f"{min(sums):.1f}% (CUB)"),
         (len(softmaxes), percent_text(min(softmaxes)), ""),
     ]
 
 
-def goals(rows: list[Goal], labels: list[str]) -> Table:
+def goals(labels: list[str]) -> Table:
     return [labels[:3]] + [
-        [label.format(count), *cells] for label, (count, *cells) in zip(labels[3:], rows)
+        [label.format(count), *cells] for label, (count, *cells) in zip(labels[3:], all_goals())
     ]
 
 
@@ -104,9 +104,8 @@ def huge_transposes() -> Table:
 
 
 TABLES: dict[str, Callable[[], Table]] = {
-    "goals-h100": lambda: goals(all_goals("h100"), ENGLISH),
-    "goals-h100-zh": lambda: goals(all_goals("h100"), CHINESE),
-    "goals-h200": lambda: goals(all_goals("h200"), ENGLISH),
+    "goals-h100": lambda: goals(ENGLISH),
+    "goals-h100-zh": lambda: goals(CHINESE),
     "huge-transposes": huge_transposes,
     **{
         name: partial(table, recorded_text(report))

@@ -80,7 +80,7 @@ class Recording(unittest.TestCase):
         self.assertRaises(subprocess.CalledProcessError, record.run, *wrong)
 
     def test_the_folder_of_another_gpu_is_refused(self):
-        record.require_same_gpu(RECORDED / "h200", "NVIDIA H200")
+        record.require_same_gpu(RECORDED / "h100", "NVIDIA H100 80GB HBM3")
         with self.assertRaisesRegex(LookupError, "is from the NVIDIA H100"):
             record.require_same_gpu(RECORDED / "h100", "NVIDIA H200")
 
