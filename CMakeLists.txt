@@ -42,17 +42,11 @@ endforeach()
 add_custom_target(run-lessons COMMAND ${make_results_folder} ${run_each_lesson}
   DEPENDS ${lessons} USES_TERMINAL VERBATIM)
 
-# The last step of bench checks the goals for whole runs of the lessons. It needs Python.
-find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
 get_property(benches GLOBAL PROPERTY STOPWATCH_BENCHES)
 list(TRANSFORM benches REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE bench_files)
 list(TRANSFORM lessons REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE lesson_files)
-set(whole_runs ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/docs/tools/whole_runs.py ${lesson_files})
-if(NOT Python3_FOUND)
-  set(whole_runs ${CMAKE_COMMAND} -E echo "Skipped: the goals for whole runs need Python 3.9 or later.")
-endif()
 add_custom_target(bench COMMAND ${make_results_folder}
-  COMMAND run-bench ${STOPWATCH_RESULTS} ${bench_files} -- ${whole_runs}
+  COMMAND run-bench ${STOPWATCH_RESULTS} ${bench_files} -- ${lesson_files}
   DEPENDS ${benches} ${lessons} USES_TERMINAL VERBATIM)
 
 add_subdirectory(docs/tools)

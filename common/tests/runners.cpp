@@ -120,6 +120,7 @@ exit 1)");
   script("elsewhere", "echo '  NOT HELD  Fast on another GPU.'");
   script("reaches", R"(echo '  held      Small.'; echo "saved" >"$2")");
   script("breaks", "exit 3");
+  script("lesson", R"(echo '  NOT HELD  A claim.'; test "$1" != --strict)");
   const auto bench = [](runners::Command arguments) {
     arguments.insert(arguments.begin(), {TOOLS_FOLDER "/run-bench", "."});
     const auto [code, output] = runners::run(arguments);
@@ -128,10 +129,10 @@ exit 1)");
   CHECK(bench({"./misses", "./breaks", "./reaches", "--", "./elsewhere"}) ==
         "1\nGoals: 2 held, 2 missed.\n"
         "misses\n  NOT HELD  Fast.\n            93%\n"
-        "whole runs\n  NOT HELD  Fast on another GPU.\n"
+        "elsewhere\n  NOT HELD  Fast on another GPU.\n"
         "FAILED: misses, with exit code 1.\nFAILED: breaks, with exit code 3.\n");
   CHECK(testing::text_of("reaches.json") == "saved\n");
-  CHECK(bench({"./reaches", "--", "./misses"}).starts_with("1\nGoals: 2 held, 1 missed."));
+  CHECK(bench({"./reaches", "--", "./lesson"}).starts_with("1\nGoals: 1 held, 1 missed."));
   CHECK(bench({"./elsewhere", "--", "true"}).starts_with("0\nGoals: 0 held, 1 missed."));
-  CHECK(bench({"true", "--", "echo", "Skipped"}) == "0\nNo goal was measured.\n");
+  CHECK(bench({"true", "--", "./lesson"}) == "0\nNo goal was measured.\n");
 }

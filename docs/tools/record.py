@@ -149,11 +149,6 @@ def change_part(change: changes.Change) -> Part:
 
 
 def all_parts() -> list[Part]:
-    whole_runs = [
-        sys.executable,
-        "docs/tools/whole_runs.py",
-        *(str(program(n)) for n in EXPERIMENTS),
-    ]
     return [
         *(command_part(name, "examples", [name], program(name)) for name in EXAMPLES),
         *(Part(name, "lessons", [name], partial(experiments, name, "")) for name in EXPERIMENTS),
@@ -176,7 +171,6 @@ def all_parts() -> list[Part]:
         command_part("exercises", "others", [], "bash", ".ci/exercises"),
         command_part("regressions", "others", ["08-transpose"], "bash", ".ci/regressions"),
         Part("other-timers", "others", ["stopwatch"], other_timers),
-        command_part("whole-runs", "others", EXPERIMENTS, *whole_runs),
     ]
 
 

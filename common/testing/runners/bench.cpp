@@ -1,6 +1,7 @@
-// run-bench RESULTS_FOLDER BENCHMARK... -- LAST_COMMAND...
-// Implements the target bench. It runs every benchmark, also after one has failed, and ends with a
-// list of the missed goals. Each program decides with its exit code whether a miss fails the run.
+// run-bench RESULTS_FOLDER BENCHMARK... -- LESSON...
+// Implements the target bench. It runs every benchmark and then every lesson, also after one has
+// failed, and ends with a list of the missed goals. Each program decides with its exit code whether
+// a miss fails the run.
 #include <algorithm>
 #include <filesystem>
 #include <sstream>
@@ -35,7 +36,10 @@ std::string read_goals(const std::string& output, Summary& summary) {
   return missed_lines;
 }
 
-void run_one(const std::string& name, const runners::Command& command, Summary& summary) {
+std::string name_of(const std::filesystem::path& program) { return program.stem().string(); }
+
+void run_one(const runners::Command& command, Summary& summary) {
+  const std::string name = name_of(command.front());
   const runners::Outcome outcome = runners::run(command, true);
   const std::string missed_lines = read_goals(outcome.output, summary);
   if (!missed_lines.empty()) summary.missed_goals += name + '\n' + missed_lines;
@@ -55,14 +59,15 @@ int main(int argc, char** argv) {
   Summary summary;
   const std::filesystem::path folder = argv[1];
   for (const std::string& program : runners::Command(argv + 2, separator)) {
-    const std::string name = std::filesystem::path(program).stem().string();
-    run_one(name, {program, "--json", (folder / (name + ".json")).string()}, summary);
+    run_one({program, "--json", (folder / (name_of(program) + ".json")).string()}, summary);
   }
-  run_one("whole runs", {separator + 1, end}, summary);
 
-  if (summary.held + summary.missed == 0) {
+  if (summary.held + summary.missed == 0) {  // Without a GPU, the benchmarks measure nothing.
     std::puts("\nNo goal was measured.");
   } else {
+    for (const std::string& lesson : runners::Command(separator + 1, end)) {
+      run_one({lesson, "--strict"}, summary);
+    }
     std::printf("\nGoals: %d held, %d missed.\n", summary.held, summary.missed);
   }
   std::printf("%s%s", summary.missed_goals.c_str(), summary.failed_programs.c_str());
