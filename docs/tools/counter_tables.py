@@ -17,17 +17,24 @@ def millions(value: float, decimals: int = 0) -> str:
     return f"{value / 1e6:,.{decimals}f}"
 
 
+def whole(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def launches(report: Path, size: str, kernels: dict[str, str], columns: Columns) -> Table:
+    """`kernels` has each row's name, and its kernel's name in the report."""
+    return [["counted by Nsight Compute", *columns]] + [
+        [f"`{name}`", *(text(counter(report, size, kernel, m)) for m, text in columns.values())]
+        for name, kernel in kernels.items()
+    ]
+
+
 def conversion_traffic(report: Path) -> Table:
     kernels = [
         f"convert_{how}<{count}>" for how in ("interleaved", "consecutive") for count in (16, 128)
     ]
-    return [["kernel", "read, MB", "written, MB"]] + [
-        [
-            f"`{kernel}`",
-            *(millions(counter(report, "128Mi", kernel, m)) for m in (READ, WRITTEN)),
-        ]
-        for kernel in kernels
-    ]
+    columns: Columns = {"read, MB": (READ, millions), "written, MB": (WRITTEN, millions)}
+    return launches(report, "128Mi", {kernel: kernel for kernel in kernels}, columns)
 
 
 def predicted_and_counted(report: Path) -> Table:
@@ -73,11 +80,11 @@ def split_sectors(report: Path) -> Table:
 
 
 def block_order(report: Path) -> Table:
-    # Three steps launch this kernel equally often, in turn: aligned stores, reordered blocks, tuned.
-    read = readings(report, "120001x515", "transpose_tiles<64, 8>", READ)
+    # The two steps launch the same kernel, with different grids.
+    aligned, reordered = readings(report, "120001x515", "transpose_tiles<64, 8>", READ)
     return [
         ["counted at 120001x515", "aligned stores", "reordered blocks"],
-        ["read from memory, MB", millions(read[0]), millions(read[len(read) // 2])],
+        ["read from memory, MB", millions(aligned), millions(reordered)],
     ]
 
 
@@ -94,52 +101,6 @@ def empty_tiles(report: Path) -> Table:
     )
 
 
-def largest_transposes(report: Path) -> Table:
-    table = [
-        [
-            "size",
-            "read, MB",
-            "written, MB",
-            "memory throughput, as a percentage of the theoretical bandwidth",
-        ]
-    ]
-    for size in ("8191x8193", "40001x50001"):
-        read, written, busy = (
-            counter(report, size, "transpose_tiles<64, 8>", m)
-            for m in (READ, WRITTEN, "sustained_elapsed")
-        )
-        table.append([size, millions(read), millions(written), percent_text(busy)])
-    return table
-
-
-def short_kernels(report: Path) -> Table:
-    rows = [row for row in recorded("bench-10").rows if row.cache == "cold"]
-    # The report has the first launch with each grid: the shortest wait, and then each copy.
-    names = [rows[0].name, *dict.fromkeys(row.name for row in rows if row.id.startswith("copies"))]
-    profiled = [
-        us
-        for kernel in ("known_length", "copy_quads")
-        for us in readings(report, "", kernel, "gpu__time_duration.sum")
-    ]
-    us = {(row.table_id, row.name): row.us for row in rows}
-    return [["kernel, cold cache", "events, us", "CUPTI, us", "Nsight Compute, us"]] + [
-        [name, *(f"{x:.2f}" for x in (us["against-cupti", name], us["timer-cupti", name], ncu))]
-        for name, ncu in zip(names, profiled)
-    ]
-
-
-def whole(value: float) -> str:
-    return f"{value:,.0f}"
-
-
-def launches(report: Path, size: str, rows: dict[str, tuple[str, int]], columns: Columns) -> Table:
-    """A row is a kernel, and the number of its entry in the report."""
-    return [["counted by Nsight Compute", *columns]] + [
-        [name, *(text(readings(report, size, kernel, m)[entry]) for m, text in columns.values())]
-        for name, (kernel, entry) in rows.items()
-    ]
-
-
 def sum_counters(report: Path) -> Table:
     steps = ("atomic", "tree", "shuffles", "vectorized", "tuned")
     columns: Columns = {
@@ -149,11 +110,11 @@ def sum_counters(report: Path) -> Table:
         "read, MB": (READ, millions),
         "memory throughput, of the theoretical bandwidth": (BUSY, percent_text),
     }
-    return launches(report, "16Mi", {f"`{s}`": (f"sum_{s}", 0) for s in steps}, columns)
+    return launches(report, "16Mi", {step: f"sum_{step}" for step in steps}, columns)
 
 
 def slow_kernel_counters(report: Path) -> Table:
-    rows = {"`uncoalesced`": ("twice_uncoalesced", 0), "`atomics`": ("twice_with_atomics", 0)}
+    rows = {"uncoalesced": "twice_uncoalesced", "atomics": "twice_with_atomics"}
     columns: Columns = {
         "`sectors_per_request`, loads": ("op_ld.ratio", whole),
         "`op_red`": ("op_red.sum", whole),
@@ -169,8 +130,6 @@ COUNTER_TABLES: dict[str, tuple[str, Callable[[Path], Table]]] = {
     "split-sectors": ("09-counters-ncu", split_sectors),
     "block-order": ("09-order-ncu", block_order),
     "empty-tiles": ("09-counters-ncu", empty_tiles),
-    "largest-transposes": ("09-limit-ncu", largest_transposes),
-    "short-kernels": ("10-durations-ncu", short_kernels),
     "slow-kernel-counters": ("12-counters-ncu", slow_kernel_counters),
     "sum-counters": ("16-counters-ncu", sum_counters),
 }

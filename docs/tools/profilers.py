@@ -12,9 +12,7 @@ WAVEFRONTS = (
 )
 STORES = "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum,smsp__inst_executed.sum"
 BUSY = "dram__throughput.avg.pct_of_peak_sustained_elapsed"
-FIRST_OF_EACH = "--filter-mode per-launch-config -c 1"
 SUMMED = "--print-summary per-kernel --metrics"
-DURATION = "gpu__time_duration.sum"
 INSTRUCTIONS = "smsp__inst_executed.sum"
 
 # Each report of Nsight Compute: its program, the sizes, and ncu's flags.
@@ -39,16 +37,6 @@ COUNTERS = {
         ["120001x515"],
         f"-k transpose_tiles --metrics {TRAFFIC}",
     ),
-    "09-limit-ncu": (
-        "bench-09",
-        ["8191x8193", "40001x50001"],
-        f"-k transpose_tiles -c 1 --metrics {TRAFFIC},{BUSY}",
-    ),
-    "10-durations-ncu": (
-        "bench-10",
-        [""],
-        f"-k regex:^(known_length|copy_quads)$ {FIRST_OF_EACH} --metrics {DURATION}",
-    ),
     "16-counters-ncu": (
         "16-reduction",
         ["16Mi"],
@@ -58,8 +46,11 @@ COUNTERS = {
 
 
 def report_in(log: str) -> str:
-    """The log of ncu, without its progress messages."""
+    """The log of ncu, without its progress messages, and without repeats of the same launch."""
     report = re.sub(r"(?m)^(==|\[).*\n", "", log)
     if not report.strip():
         raise LookupError(f"ncu profiled no kernel:\n{log}")
-    return report
+    first_entries: dict[str, str] = {}  # An entry's first line names the kernel and its grid.
+    for entry in report.strip("\n").split("\n\n"):
+        first_entries.setdefault(entry.partition("\n")[0], entry)
+    return "".join(f"{entry}\n\n" for entry in first_entries.values())

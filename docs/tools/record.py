@@ -131,6 +131,18 @@ def printed_commands(scratch: Path) -> Files:
     return {"12-counters-ncu.txt": "bench-12\n\n" + report_in(log.read_text(encoding="utf-8"))}
 
 
+def graded_exercise(_: Path) -> Files:
+    """Grades lesson 07's starter, which is too slow, and then its solution."""
+    grader, text = "build/exercises/grade-07", ""
+    for command, verdict in ((grader, "too slow"), (f"{grader} --solution", "passed")):
+        done = changes.shell([f"{command} 2>&1"], ROOT)
+        if f"Verdict: {verdict}" not in done.stdout:
+            raise LookupError(f"{command} did not give the verdict '{verdict}':\n{done.stdout}")
+        lines = [line for line in done.stdout.splitlines() if line]
+        text += "\n".join([f"== {command}", *lines]) + "\n\n"
+    return {"exercises.txt": text}
+
+
 def other_timers(scratch: Path) -> Files:
     file = scratch / "other-timers.txt"
     run(sys.executable, "docs/tools/other_timers.py", file)
@@ -168,7 +180,7 @@ def all_parts() -> list[Part]:
         ),
         Part("12-counters-ncu", "profilers", ["bench-12"], printed_commands),
         command_part("scorecard", "others", ["scorecard-program"], BUILD / "bench" / "scorecard"),
-        command_part("exercises", "others", [], "bash", ".ci/exercises"),
+        Part("exercises", "others", ["grade-07"], graded_exercise),
         command_part("regressions", "others", ["08-transpose"], "bash", ".ci/regressions"),
         Part("other-timers", "others", ["stopwatch"], other_timers),
     ]

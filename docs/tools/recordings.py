@@ -20,12 +20,12 @@ def recorded_text(name: str) -> Path:
     return RECORDED / SHOWN_GPU / f"{name}.txt"
 
 
-def entries(report: Path, size: str, kernel: str, metric: str) -> list[list[float]]:
-    """Returns a metric's values for each entry of the kernel, in the run with that --size.
+def readings(report: Path, size: str, kernel: str, metric: str) -> list[float]:
+    """Returns a metric's value for each entry of the kernel, in the run with that --size.
 
     `size` is empty for a run without that flag.
-    `metric` is the end of the metric's name. An entry is one launch. In a summary report, it is the
-    minimum, the maximum and the mean of the launches that have the same grid.
+    `metric` is the end of the metric's name. An entry is one launch. In a summary report, it is all
+    launches that have the same grid, and its value is their mean, which is the last column.
     """
     flag = f"--size {re.escape(size)}" if size else ""
     run = re.search(rf"{flag}\n(?:(?: .*)?\n)*", report.read_text(encoding="utf-8"))
@@ -34,15 +34,7 @@ def entries(report: Path, size: str, kernel: str, metric: str) -> list[list[floa
     found = re.findall(heading + line, run[0] if run else "")
     if not found:
         raise LookupError(f"{report} has no {metric} for {kernel} at {size}")
-    return [
-        [PREFIXES.get(unit, 1) * float(x.replace(",", "")) for x in row.split()]
-        for unit, row in found
-    ]
-
-
-def readings(report: Path, size: str, kernel: str, metric: str) -> list[float]:
-    """The value, or the mean, of each entry."""
-    return [values[-1] for values in entries(report, size, kernel, metric)]
+    return [PREFIXES.get(unit, 1) * float(row.split()[-1].replace(",", "")) for unit, row in found]
 
 
 def counter(report: Path, size: str, kernel: str, metric: str) -> float:

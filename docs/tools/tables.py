@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from functools import partial
 from statistics import geometric_mean
@@ -11,7 +12,7 @@ from counter_tables import COUNTER_TABLES, Table
 from plots import large_transposes
 from recordings import recorded, recorded_text
 from results import Row, Run, ratio
-from units import percent_text
+from units import percent_text, three_digits, time_text
 
 HUGE_SHAPES = ["28001x30001", "40001x50001"]  # bench-09 is also recorded with these sizes.
 
@@ -103,10 +104,59 @@ def huge_transposes() -> Table:
     return [["size", "speed of `tuned` compared with `memcpy`"], *rows]
 
 
+def cells_of(row: Row) -> dict[str, str]:
+    """The heading and the text of each column in which this row has a value."""
+    speeds = {"GB/s": row.gbps, "GFLOP/s": row.gflops}
+    cells = {"": row.name, "size": row.size, "cache": row.cache}
+    if row.us > 0:
+        cells |= {"time": time_text(row.us), "spread": percent_text(row.spread_percent)}
+    cells |= {unit: three_digits(speed) for unit, speed in speeds.items() if speed > 0}
+    cells |= {heading: f"{value:.1f}" for heading, value in row.details.items()}
+    cells["note"] = row.note
+    return {heading: text for heading, text in cells.items() if text}
+
+
+def measurements(program: str, table_id: str) -> Table:
+    rows = [cells_of(row) for row in recorded(program).table(table_id)]
+    if not rows:
+        raise LookupError(f"the recorded run of {program} has no table {table_id}")
+    headings = list(dict.fromkeys(heading for row in rows for heading in row))
+    return [headings, *([row.get(heading, "") for heading in headings] for row in rows)]
+
+
+def claims(program: str) -> Table:
+    table = [["goal", "result", "measured"]]
+    for claim in recorded(program).claims:
+        result = "held" if claim.held else "**not held**"
+        table.append([claim.text, result if claim.applies else "does not apply", claim.evidence])
+    return table
+
+
+def scorecard() -> Table:
+    """The totals, such as "library: 0 of 52 missed"."""
+    text = recorded_text("scorecard").read_text(encoding="utf-8")
+    table = [["timer", "mistakes", "correct programs"]]
+    for timer in ("timer.cuh", "library"):
+        totals = re.findall(rf"(?m)^  {re.escape(timer)}: (\d+ of .*)", text)
+        if len(totals) != 2:
+            raise LookupError(f"the recorded scorecard does not have two totals for {timer}")
+        table.append([timer, *totals])
+    return table
+
+
 TABLES: dict[str, Callable[[], Table]] = {
     "goals-h100": lambda: goals(ENGLISH),
     "goals-h100-zh": lambda: goals(CHINESE),
     "huge-transposes": huge_transposes,
+    "named-shapes": partial(measurements, "bench-09", "named-summary"),
+    "square-matrices": partial(measurements, "bench-11", "sizes-summary"),
+    "against-cupti": partial(measurements, "bench-10", "against-cupti"),
+    "scorecard": scorecard,
+    **{f"goal-{n}": partial(measurements, f"bench-{n}", "goal") for n in ("07", "08", "11")},
+    **{
+        f"claims-{n}": partial(claims, f"bench-{n}")
+        for n in ("04", "07", "08", "09", "10", "11", "16")
+    },
     **{
         name: partial(table, recorded_text(report))
         for name, (report, table) in COUNTER_TABLES.items()
@@ -121,7 +171,7 @@ def files_behind(name: str) -> list[str]:
         return [f"{report}.txt"]
     if name == "huge-transposes":
         return [f"bench-09-{size}.json" for size in HUGE_SHAPES]
-    return []
+    return ["scorecard.txt"] if name == "scorecard" else []
 
 
 def markdown(name: str) -> str:

@@ -64,7 +64,7 @@ class Pages(unittest.TestCase):
     def test_stale_blocks_and_tables_are_rewritten_and_prose_is_not(self):
         self.page.write_text(
             "A.\n\n<!-- listing: a.cu sum -->\n```cpp\nstale\n```\n\n<!-- table: goals-h100 -->\n"
-            "| stale |\n\n<!-- output: bench-08 Claims -->\n```text\nstale\n```\nB.\n"
+            "| stale |\n\n<!-- output: 08-transpose Claims -->\n```text\nstale\n```\nB.\n"
         )
         text = updated(self.page)
         self.assertNotIn("stale", text)

@@ -90,6 +90,7 @@ class Recording(unittest.TestCase):
             [record.folder_name(gpu) for gpu in gpus], ["h100", "t4", "rtx-4070-laptop"]
         )
 
-    def test_a_log_without_a_report_is_an_error(self):
-        self.assertEqual(report_in("==PROF== Connected\n  kernel\n"), "  kernel\n")
+    def test_a_report_has_each_launch_once_and_a_log_without_one_is_an_error(self):
+        log = "==PROF== Connected\n  a (1)\n    7\n\n  a (1)\n    8\n\n  a (2)\n    9\n\n"
+        self.assertEqual(report_in(log), "  a (1)\n    7\n\n  a (2)\n    9\n\n")
         self.assertRaisesRegex(LookupError, "ERR_NVGPU", report_in, "==ERROR== ERR_NVGPUCTRPERM\n")
