@@ -190,7 +190,7 @@ def sectors() -> Canvas:
 
 
 def tile_in_banks(canvas: Canvas, left: float, top: float, padding: int) -> None:
-    side, cell = 8, 24
+    side, cell = 4, 32
     name = "With padding" if padding else "Without padding"
     canvas.text(left, top, f"{name}: tile[{side}][{side + padding}]", bold=True)
     grid, reads = left + 58, [0] * side
@@ -206,27 +206,27 @@ def tile_in_banks(canvas: Canvas, left: float, top: float, padding: int) -> None
 
     y = top + 38 + cell * side
     canvas.text(left, y, "bank", GRAY)
-    canvas.text(left, y + 22, "reads", GRAY)
+    canvas.text(left, y + 26, "reads", GRAY)
     for bank, count in enumerate(reads):
         x, fill = grid + cell * bank, BLUE if count else WHITE
         canvas.text(x + cell / 2, y, str(bank), anchor="middle")
         canvas.box(x, y + 10, cell, cell, fill, LIGHT_GRAY)
-        canvas.text(x + cell / 2, y + 22, str(count), text_color_on(fill), "middle")
+        canvas.text(x + cell / 2, y + 26, str(count), text_color_on(fill), "middle")
     verdict, reason = (
-        ("No bank conflict", "The 8 reads happen at the same time.")
+        ("No bank conflict", f"The {side} reads happen at the same time.")
         if max(reads) == 1
         else (f"{max(reads)}-way bank conflict", "Bank 0 serves one read after another.")
     )
-    canvas.text(left, y + 52, verdict, bold=True)
-    canvas.text(left, y + 69, reason)
-    canvas.bottom = y + 78
+    canvas.text(left, y + 60, verdict, bold=True)
+    canvas.text(left, y + 77, reason)
+    canvas.bottom = y + 86
 
 
 def banks() -> Canvas:
     canvas = Canvas("Bank conflicts: reading a column of a tile in shared memory")
     canvas.paragraph(
         "Consecutive floats are in consecutive banks, and a bank serves one float at a time. Each"
-        " square is a float, and its number is its bank. This picture has 8 banks and 8 threads."
+        " square is a float, and its number is its bank. This picture has 4 banks and 4 threads."
         " A real GPU has 32 banks, and a warp has 32 threads.",
         GRAY,
     )
@@ -247,20 +247,20 @@ def shifted_tile() -> Canvas:
     canvas = Canvas("Aligning each block's stores with the memory sectors")
     canvas.paragraph(
         "Memory is accessed in sectors of 8 floats. The black lines are their boundaries. These"
-        " output rows are 47 floats long, so most of them start inside a sector. One block writes"
+        " output rows are 31 floats long, so most of them start inside a sector. One block writes"
         " a segment of 16 floats in each row. Accessing fewer sectors is faster.",
         GRAY,
     )
-    cell, length, piece, left = 9.5, 47, 16, 60
+    cell, length, piece, column, left = 14.5, 31, 16, 8, 60
     cases = [
         (False, "Plain tiles: each segment starts at the same column"),
         (True, "Aligned stores: each segment moves to the left, to a sector boundary"),
     ]
     for shifted, words in cases:
         heading(canvas, words)
-        for row in range(4):
+        for row in range(3):
             y, start = canvas.bottom + 8, row * length  # `start` is the row's offset in memory.
-            first = piece - (start % 8 if shifted else 0)
+            first = column - (start % 8 if shifted else 0)
             written = range(first, first + piece)
             accessed = {(start + i) // 8 for i in written}
             canvas.text(MARGIN, y + 9, f"row {row}", GRAY)
