@@ -14,8 +14,8 @@ from pathlib import Path
 from command import Installation
 from comparison import Comparison, comparisons
 from comparison_text import Markdown, Text, advice, paragraphs
+from differences import ALLOWANCES, Rules
 from results import BadFile
-from rules import ALLOWANCES, Rules
 
 EXIT_CODES = """exit codes:
   0  no row became slower by more than the threshold, and nothing is wrong

@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from differences import Difference, Judge
+from differences import Difference, Judge, Rules
 from results import BadFile, Run
-from rules import Rules
 from run_checks import Problem, problems_between, warnings_about
 from saved_runs import files_in, latest_run
 

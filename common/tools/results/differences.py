@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from matching import Match, is_named, matches, reference_rows, setting, work
 from possible import exceeds_bandwidth, is_impossible
 from results import Row, Run
-from rules import Rules
 from slowdown import Estimate, slowdown
 
 # CUDA events resolve about this much, so a smaller change is not called a regression.
@@ -16,6 +15,30 @@ EVENT_RESOLUTION_US = 0.5
 # Two machines with the same GPU differ by less than this factor.
 MAX_REFERENCE_SLOWDOWN = 1.5
 UNKNOWN = Estimate(math.nan, math.nan)
+
+# The values of --allow.
+ALLOWANCES = {
+    "gpu": "the runs used different GPUs",
+    "no-gpu": "a run had no GPU, so it has only CPU times",
+    "build": "one run is from a Debug build, and the other from a Release build",
+    "program": "the runs are from different programs",
+    "older": "the second run is older than the first",
+    "shared-gpu": "another program used the GPU",
+    "throttling": "the GPU was throttling in the first run only",
+    "work": "a row's count of bytes or operations changed",
+    "claims": "a claim no longer holds",
+    "findings": "both runs have the same finding of the doctor",
+}
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What the user asked stopwatch-compare to check, and to leave unchecked."""
+
+    threshold_percent: float
+    relative_to: str  # The name of the reference row, or "" to compare the times themselves.
+    allowed: frozenset[str]  # Keys of ALLOWANCES.
+    skipped: frozenset[str]  # The names or ids of rows and tables.
 
 
 @dataclass(frozen=True)
