@@ -14,58 +14,16 @@ using namespace stopwatch;
 
 // Little's law: each thread moves one element (5 bytes) per memory latency, which is about 600 ns.
 // The kernel is latency-bound only if that is well below the theoretical bandwidth.
-std::string unless_latency_bound(const Device& gpu, int threads_per_sm, double below_percent) {
+std::string unless_latency_bound(const Device& gpu) {
+  const int threads_per_sm = gpu.threads_per_sm;
   const double percent = 100 * (5.0 * threads_per_sm * gpu.multiprocessors / 600) / gpu.peak_gbps;
   return reason::first_of(
       {reason::unknown_bandwidth(gpu),
        reason::when(
-           percent > below_percent,
+           percent > 70,
            concat("This GPU has many threads for its memory bandwidth. With one element each, ",
                   threads_per_sm, " threads per SM can already reach about ",
                   fixed(std::min(percent, 100.0), 0), "% of it."))});
-}
-
-// Little's law: bytes in flight = bytes read per second x latency.
-void vary_bytes_in_flight(Lesson& lesson, std::size_t n) {
-  const Workload workload(n);
-  Table table{
-      .title = "Threads per SM x loads per thread", .size = concat(n), .id = "bytes-in-flight"};
-  const auto add = [&](int threads_per_sm, int loads, auto* kernel) {
-    const int threads = threads_per_sm * lesson.device().multiprocessors;
-    const auto launch = [&](const std::int8_t* in, float* out, std::size_t count) {
-      kernel<<<blocks_for(threads, block_threads), block_threads>>>(in, out, count);
-    };
-    Row& row = table.add(concat(threads_per_sm, " x ", loads),
-                         workload.measure(launch, lesson.settings()));
-    const double in_flight = std::min(1.0 * threads * loads, static_cast<double>(n));
-    const double rounds = static_cast<double>(n) / in_flight;
-    row.with("in flight, KiB", std::round(in_flight / 1024))
-        .with("latency, ns", std::round(1e3 * row.time.median_us / rounds));
-  };
-  add(256, 1, convert_loads_first<1>);
-  add(512, 1, convert_loads_first<1>);
-  add(1024, 1, convert_loads_first<1>);
-  add(1024, 2, convert_loads_first<2>);
-  add(1024, 4, convert_loads_first<4>);
-  add(1024, 8, convert_loads_first<8>);
-  add(1024, 16, convert_loads_first<16>);
-  lesson.show(table);
-  lesson.claim({
-      .text = "With few bytes in flight, doubling them nearly doubles the speed (latency-bound).",
-      .held = table.speedup("512 x 1", "256 x 1") > 1.6,
-      .evidence = table.versus("512 x 1", "256 x 1"),
-      .id = "latency-bound",
-      .unless = reason::first_of(
-          {unless_latency_bound(lesson.device(), 512, 50),
-           reason::when(n < 32 * 256 * static_cast<std::size_t>(lesson.device().multiprocessors),
-                        "The size is so small that each thread makes only a few loads.")}),
-  });
-  lesson.claim({
-      .text = "With many bytes in flight, doubling them gains little (bandwidth-bound).",
-      .held = table.speedup("1024 x 16", "1024 x 8") < 1.2,
-      .evidence = table.versus("1024 x 16", "1024 x 8"),
-      .id = "bandwidth-bound",
-  });
 }
 
 Table measure_steps(Lesson& lesson, std::size_t n, const std::string& title,
@@ -118,7 +76,7 @@ void claim_about_steps(Lesson& lesson, const Table& table) {
       .held = table.speedup(best, "memcpy") < 0.8,
       .evidence = table.versus(best, "memcpy"),
       .id = "naive-is-slow",
-      .unless = reason::first_of({unless_latency_bound(gpu, gpu.threads_per_sm, 70), too_small}),
+      .unless = reason::first_of({unless_latency_bound(gpu), too_small}),
   });
   lesson.claim({
       .text = "Giving each thread 16 or 128 consecutive elements makes the kernel slower.",
@@ -194,13 +152,12 @@ void run_experiments(Lesson& lesson) {
   const std::optional<std::size_t> asked = lesson.options().size;
   const std::size_t first_size = asked.value_or(10'240'000);
   first_attempt(lesson, first_size);
-  if (!lesson.gpu_for("the optimization steps and the bytes in flight")) return;
+  if (!lesson.gpu_for("the optimization steps")) return;
 
   const std::size_t n = asked.value_or(std::bit_floor(large_working_set_bytes() / 5));
   Table steps = measure_steps(lesson, first_size, "Optimization steps", "steps-small");
   if (!asked) steps = measure_steps(lesson, n, "The same steps on a large input", "steps-large");
   claim_about_steps(lesson, steps);
-  vary_bytes_in_flight(lesson, n);
 }
 
 int main(int argc, char** argv) {
