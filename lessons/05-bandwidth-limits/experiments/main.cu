@@ -12,35 +12,18 @@ void fill_on_host(std::span<Word> words) {
   for (std::size_t i = 0; i < words.size(); ++i) words[i] = Pattern{}(i);
 }
 
-// A copy over PCIe between the host and the GPU. `from` holds the pattern.
-struct Transfer {
-  std::span<Word> from;
-  std::span<Word> to;
-  cudaMemcpyKind kind = cudaMemcpyHostToDevice;
-};
-
-// Starts each transfer on its own stream, and then synchronizes. A host timer measures this,
-// because the host does some of the work. A byte crosses PCIe once, so it counts once.
-Measurement measure_transfers(const std::vector<Transfer>& transfers, const Settings& settings) {
-  const std::vector<Stream> streams(transfers.size());
-  const Launch all = [&] {
-    for (std::size_t k = 0; k < transfers.size(); ++k) {
-      const auto& [from, to, kind] = transfers[k];
-      CUDA_CHECK(cudaMemcpyAsync(to.data(), from.data(), from.size_bytes(), kind, streams[k]));
-    }
+// Times a copy over PCIe. `from` holds the pattern. A host timer measures this, because the host
+// does some of the work. A byte crosses PCIe once, so it counts once.
+Measurement measure_transfer(std::span<Word> from, std::span<Word> to, cudaMemcpyKind kind,
+                             const Settings& settings) {
+  const Stream stream;
+  const Launch transfer = [&] {
+    CUDA_CHECK(cudaMemcpyAsync(to.data(), from.data(), from.size_bytes(), kind, stream));
     CUDA_CHECK(cudaDeviceSynchronize());
   };
-  const Check all_arrive = [&](const Launch& launch) {
-    std::string error;
-    for (const auto& [from, to, kind] : transfers) {
-      error += kind == cudaMemcpyHostToDevice ? matches(to, Pattern{})(launch)
-                                              : matches_on_host(to, Pattern{})(launch);
-    }
-    return error;
-  };
-  Work work;
-  for (const Transfer& transfer : transfers) work.bytes_written += transfer.to.size_bytes();
-  return measure_on_host(all, work, settings, all_arrive);
+  const Check arrives =
+      kind == cudaMemcpyHostToDevice ? matches(to, Pattern{}) : matches_on_host(to, Pattern{});
+  return measure_on_host(transfer, {.bytes_written = to.size_bytes()}, settings, arrives);
 }
 
 // Returns how fast one CPU core copies, with each byte counted once.
@@ -72,20 +55,20 @@ std::string unless_host_is_slower(double host_gbps, double pcie_gbps) {
 template <class HostArray>
 void add_transfers(Table& table, const std::string& memory, std::size_t n,
                    const Settings& settings) {
-  const DeviceArray<Word> device_in(n), device_out(n);
-  HostArray host_in(n), host_out(n);
-  const Transfer h2d{{host_out.data(), n}, device_in.span(), cudaMemcpyHostToDevice};
-  const Transfer d2h{device_out.span(), {host_in.data(), n}, cudaMemcpyDeviceToHost};
-  fill_on_host(h2d.from);
-  fill(d2h.from, Pattern{});
-  table.add("H2D, " + memory, measure_transfers({h2d}, settings)).id = "up-" + memory;
-  table.add("D2H, " + memory, measure_transfers({d2h}, settings)).id = "down-" + memory;
-  table.add("both, " + memory, measure_transfers({h2d, d2h}, settings));
+  const DeviceArray<Word> device(n);
+  HostArray array(n);
+  const std::span<Word> host(array.data(), n);
+  fill_on_host(host);
+  const Measurement h2d = measure_transfer(host, device.span(), cudaMemcpyHostToDevice, settings);
+  fill(device.span(), Pattern{});
+  const Measurement d2h = measure_transfer(device.span(), host, cudaMemcpyDeviceToHost, settings);
+  table.add("H2D, " + memory, h2d).id = "up-" + memory;
+  table.add("D2H, " + memory, d2h).id = "down-" + memory;
 }
 
 // Returns the bandwidth of the faster direction.
 double host_device_transfers(Lesson& lesson, std::size_t n, double host_gbps) {
-  require_host_memory(2 * n * sizeof(Word));
+  require_host_memory(n * sizeof(Word));
   Table table{.title = "PCIe transfers, in bytes per direction",
               .size = concat(n * sizeof(Word)),
               .id = "transfers"};
@@ -132,7 +115,8 @@ void sweep_sizes(Lesson& lesson) {
   fill_on_host(host.span());
   sweep(lesson, "Pinned H2D transfers", "pinned-uploads", host.bytes(), [&](std::size_t bytes) {
     const std::size_t n = bytes / sizeof(Word);
-    return measure_transfers({{host.span().first(n), device.span().first(n)}}, lesson.settings());
+    return measure_transfer(host.span().first(n), device.span().first(n), cudaMemcpyHostToDevice,
+                            lesson.settings());
   });
 }
 
@@ -174,9 +158,6 @@ void device_bandwidth(Lesson& lesson, std::size_t n, double pcie_gbps) {
   const DeviceArray<Word> words(n);
   fill(words.span(), Pattern{});
   table.add("read only", measure_reading(words.span(), 1, lesson.settings()));
-  const Launch write = [&] { launch_write_only(words.data(), n); };
-  table.add("write only", measure(write, {.bytes_written = words.bytes()}, lesson.settings(),
-                                  matches(words.span(), Pattern{})));
   lesson.show(table);
 
   const Row& copy = table["memcpy"];
