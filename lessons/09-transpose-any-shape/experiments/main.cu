@@ -11,15 +11,13 @@ using namespace stopwatch::transposing;
 constexpr Shape square{8192, 8192}, odd{8191, 8193}, long_cols{120'001, 515};
 constexpr Shape few_cols{16'777'259, 3}, few_rows{3, 16'777'259};
 
-// Calculates from the indices how much work plain tiles waste. This needs no GPU.
+// Calculates from the shape how many threads of plain tiles have work. This needs no GPU.
 void predict(Lesson& lesson, const std::vector<Shape>& shapes) {
   Table table{.title = "Predictions for plain tiles, and the kernel that tuned chooses",
               .id = "predictions"};
   for (const Shape shape : shapes) {
-    table.add(shape.text())
-        .with("sectors stored, %", 100 * stores_per_sector(shape))
-        .with("tile area used, %", percent_used(shape))
-        .note = kernel_name(shape);
+    table.add(shape.text()).with("tile area used, %", percent_used(shape)).note =
+        kernel_name(shape);
   }
   lesson.show(table);
 }

@@ -40,23 +40,6 @@ inline std::string kernel_name(Shape shape) {
   return names.at(static_cast<std::size_t>(any_shape::kernel_for(shape.rows, shape.cols)));
 }
 
-// How often plain tiles store to each sector of the output, on average. A warp stores 32 floats of
-// one output row. The misalignment repeats every 8 rows, so only the first 8 rows are examined.
-inline double stores_per_sector(Shape shape) {
-  using any_shape::sector_floats, stopwatch::warp_lanes;
-  const auto touched = [](std::size_t start, std::size_t length) {
-    return length == 0 ? 0 : (start % sector_floats + length + sector_floats - 1) / sector_floats;
-  };
-  std::size_t sectors = 0;
-  for (std::size_t col = 0; col < std::min<std::size_t>(shape.cols, sector_floats); ++col) {
-    const std::size_t start = col * shape.rows;
-    const std::size_t similar_rows = (shape.cols - col + sector_floats - 1) / sector_floats;
-    sectors += similar_rows * (shape.rows / warp_lanes * touched(start, warp_lanes) +
-                               touched(start, shape.rows % warp_lanes));
-  }
-  return static_cast<double>(sectors) / static_cast<double>(touched(0, shape.count()));
-}
-
 // The percentage of the area of the plain tiles that is inside the matrix.
 inline double percent_used(Shape shape) {
   const auto covered = [](std::size_t length) {

@@ -117,18 +117,9 @@ void trace_frame(const std::vector<Stage>& stages, Trace& trace) {
   }
 }
 
-Trace trace_the_gpu(Lesson& lesson, Tracer& tracer, const std::vector<Stage>& stages) {
-  Trace warm_up, trace;  // The first traced frame also allocates the tracer's buffers.
-  trace_frame(stages, warm_up);
-  tracer.collect(warm_up);
-  for (std::size_t k = 0; k < lesson.repeats(9); ++k) trace_frame(stages, trace);
-  tracer.collect(trace);
-  return trace;
-}
-
-void show_stages(Lesson& lesson, const std::string& title, const std::string& id,
-                 const std::vector<Stage>& stages, const Trace& trace) {
-  Table table{.title = title + ": each stage timed with events, CUPTI and a host range", .id = id};
+void show_stages(Lesson& lesson, const std::vector<Stage>& stages, const Trace& trace) {
+  Table table{.title = "Before the fix: each stage timed with events, CUPTI and a host range",
+              .id = "stages-before"};
   for (const Stage& stage : stages) {
     table.add(stage.name, time_in(trace, Lane::events, stage.name))
         .with("CUPTI, us", time_in(trace, Lane::cupti, stage.name).median_us)
@@ -175,21 +166,21 @@ void test_trace_claims(Lesson& lesson, const std::vector<Stage>& stages, const T
   });
 }
 
-// Returns the trace before the fix, followed by the trace after the fix.
-Trace trace_both_versions(Lesson& lesson, const OnDevice& gpu) {
+Trace trace_the_gpu(Lesson& lesson, const std::vector<Stage>& stages) {
   Tracer tracer;
-  Trace before = trace_the_gpu(lesson, tracer, gpu.stages(before_fix));
-  const Trace after = trace_the_gpu(lesson, tracer, gpu.stages(after_fix));
-  if (time_in(before, Lane::cupti, before_fix.name).samples == 0) {
+  Trace warm_up, trace;  // The first traced frame also allocates the tracer's buffers.
+  trace_frame(stages, warm_up);
+  tracer.collect(warm_up);
+  for (std::size_t k = 0; k < lesson.repeats(9); ++k) trace_frame(stages, trace);
+  tracer.collect(trace);
+  if (time_in(trace, Lane::cupti, before_fix.name).samples == 0) {
     lesson.say(concat("CUPTI is not tracing: ",
                       tracer.problem().empty() ? "it returned no records" : tracer.problem(),
                       ". Continuing with events only."));
   }
-  show_stages(lesson, "Before the fix", "stages-before", gpu.stages(before_fix), before);
-  show_stages(lesson, "After the fix", "stages-after", gpu.stages(after_fix), after);
-  test_trace_claims(lesson, gpu.stages(before_fix), before);
-  before.insert(before.end(), after.begin(), after.end());
-  return before;
+  show_stages(lesson, stages, trace);
+  test_trace_claims(lesson, stages, trace);
+  return trace;
 }
 
 // CPU code is synchronous, so a range contains the work itself. This function also computes the
@@ -244,7 +235,7 @@ void run_experiments(Lesson& lesson) {
   if (lesson.gpu_for("the pipeline on the GPU, timed with events and CUPTI")) {
     const OnDevice gpu(host.image);
     time_whole_frames(lesson, gpu, host);
-    for (const Activity& one : trace_both_versions(lesson, gpu)) whole.push_back(one);
+    for (const Activity& one : trace_the_gpu(lesson, gpu.stages(before_fix))) whole.push_back(one);
   }
   if (!lesson.options().own_file.empty()) lesson.save(to_trace_json(whole));
 }

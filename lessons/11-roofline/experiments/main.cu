@@ -83,44 +83,26 @@ void compare_later_steps(Lesson& lesson) {
 Work add_work(std::size_t n) {
   return {.bytes_read = 8 * n, .bytes_written = 4 * n, .operations = n};
 }
-Work convert_work(std::size_t n) {
-  return {.bytes_read = n, .bytes_written = 4 * n, .operations = n};
-}
 
 void show_intensities(Lesson& lesson, Shape shape) {
   Table table{.title = "Arithmetic intensity, in FLOP per byte", .id = "intensities"};
-  const auto add_row = [&](const std::string& name, const Work& work) -> Row& {
-    return table.add(name).with("minimum bytes", intensity_of(work));
-  };
-  add_row("add", add_work(1));
-  add_row("char to float", convert_work(1));
-  for (const Variant& variant : variants) {
-    add_row(concat(shape.text(), " GEMM, ", variant.name), work_of(shape))
-        .with("requested bytes", intensity_of(requests_of(shape, variant.tile)))
-        .id = id_or_words(variant.id, variant.name);
-  }
+  table.add("add").with("minimum bytes", intensity_of(add_work(1)));
+  table.add(shape.text() + " GEMM").with("minimum bytes", intensity_of(work_of(shape))).id = "gemm";
   lesson.show(table);
 }
 
 struct Sum {
   __host__ __device__ float operator()(std::size_t i) const { return Floats{1}(i) + Floats{2}(i); }
 };
-struct Converted {
-  __host__ __device__ float operator()(std::size_t i) const { return Random<std::int8_t>{}(i); }
-};
 
-Table time_elementwise_kernels(const Settings& settings) {
+Table time_add(const Settings& settings) {
   const std::size_t n = large_working_set_bytes() / 16;
   Table table{.title = "Elementwise kernels", .size = concat(n), .id = "elementwise"};
   const DeviceArray<float> a(n), b(n), out(n);
-  const DeviceArray<std::int8_t> chars(n);
   fill(a.span(), Floats{1});
   fill(b.span(), Floats{2});
-  fill(chars.span(), Random<std::int8_t>{});
   table.add("add", measure([&] { launch_add(a.data(), b.data(), out.data(), n); }, add_work(n),
                            settings, matches(out.span(), Sum{})));
-  table.add("char to float", measure([&] { launch_convert(chars.data(), out.data(), n); },
-                                     convert_work(n), settings, matches(out.span(), Converted{})));
   return table;
 }
 
@@ -145,7 +127,7 @@ void run_experiments(Lesson& lesson) {
   // This runs first, so that a size that does not fit in memory fails immediately.
   const Table matmuls = time_matmuls(shape, lesson.settings());
   const Roofs roofs = find_roofs(lesson);
-  const Table elementwise = time_elementwise_kernels(lesson.settings());
+  const Table elementwise = time_add(lesson.settings());
   lesson.show(elementwise);
   lesson.show(matmuls);
 

@@ -14,17 +14,15 @@ struct Variant {
   std::string name;
   void (*launch)(const float* a, const float* b, float* c, std::size_t m, std::size_t k,
                  std::size_t n);
-  stopwatch::Shape tile{};  // This many results share each load from global memory.
-  std::string id{};         // The row's id in result files. If empty, it is made from the name.
+  std::string id{};  // The row's id in result files. If empty, it is made from the name.
 };
 
 // The experiments time every variant in this list. You can add your own.
-inline const std::vector<Variant> variants = {
-    {"naive", launch_naive, {1, 1}, "one-a-thread"},
-    {"shared tiles", launch_shared_tiles, {tile, tile}},
-    {"register tiles", launch_register_tiles, {big_tile, big_tile}},
-    {"double buffering", launch_double_buffering, {big_tile, big_tile}},
-    {"tuned", launch_tuned, {LargeTiles::rows, LargeTiles::cols}}};
+inline const std::vector<Variant> variants = {{"naive", launch_naive, "one-a-thread"},
+                                              {"shared tiles", launch_shared_tiles},
+                                              {"register tiles", launch_register_tiles},
+                                              {"double buffering", launch_double_buffering},
+                                              {"tuned", launch_tuned}};
 
 // The baseline. By default, cublasSgemm computes in fp32, as our kernels do.
 class Cublas {
@@ -88,16 +86,6 @@ inline stopwatch::Work work_of(stopwatch::Shape shape) {
   return {.bytes_read = (shape.rows + shape.cols) * shape.cols * sizeof(float),
           .bytes_written = shape.count() * sizeof(float),
           .operations = 2 * shape.count() * shape.cols};
-}
-
-// The bytes that a kernel requests from global memory if it divides C into tiles of this shape. It
-// reads A once per column of tiles, and B once per row of tiles.
-inline stopwatch::Work requests_of(stopwatch::Shape shape, stopwatch::Shape tile_shape) {
-  const std::size_t across = (shape.cols + tile_shape.cols - 1) / tile_shape.cols;
-  const std::size_t down = (shape.rows + tile_shape.rows - 1) / tile_shape.rows;
-  stopwatch::Work work = work_of(shape);
-  work.bytes_read = (shape.rows * across + shape.cols * down) * shape.cols * sizeof(float);
-  return work;
 }
 
 class Matmul {
