@@ -2,6 +2,17 @@
 // kernel.
 #include "../../lessons/12-your-own-kernel/experiments/bottlenecks.cuh"
 
+constexpr int newton_steps = 500;
+
+// Newton's method for 1 / in[i]. Each step is two multiply-adds. It converges long before the end.
+__global__ void reciprocal(const double* in, double* out, std::size_t n) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  double x = 0.5;
+  for (int step = 0; step < newton_steps; ++step) x += x * (1 - in[i] * x);
+  out[i] = x;
+}
+
 namespace {
 
 std::optional<Study> study;

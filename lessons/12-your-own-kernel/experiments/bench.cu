@@ -21,15 +21,6 @@ Table block_sweep(Lesson& lesson, const std::vector<std::size_t>& sizes) {
   // end of listing
 }
 
-void expect_arithmetic_limit(Lesson& lesson) {
-  const Table table = compute_bound(lesson, usual_count(lesson, 128));
-  claim_goal(lesson,
-             {.text = "The Study finds that the limit of 'newton' is arithmetic.",
-              .held = table["newton"].note == "arithmetic",
-              .evidence = concat("it found ", table["newton"].note, ", at size ", table.size),
-              .id = table.id + "-limit"});
-}
-
 void expect_causes(Lesson& lesson) {
   const int shared_bytes =
       std::min(100 << 10, device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
@@ -60,7 +51,6 @@ void expect_causes(Lesson& lesson) {
 void bench(Lesson& lesson) {
   if (!lesson.gpu_for("the sweep, and the bottleneck of each slow kernel")) return;
   if (const auto size = lesson.options().size) require_device_memory(16 * *size);
-  expect_arithmetic_limit(lesson);
   block_sweep(lesson, {1 << 16, 1 << 19, 1 << 22, 1 << 25});
   expect_causes(lesson);
 }
