@@ -121,10 +121,10 @@ def short_kernels(report: Path) -> Table:
         for kernel in ("known_length", "copy_quads")
         for us in readings(report, "", kernel, "gpu__time_duration.sum")
     ]
-    us = {(row.table_id, row.name): row.us for row in rows}
+    traced = [row for row in rows if row.table_id == "against-cupti"]
+    us = {row.name: (row.us, row.detail("CUPTI")) for row in traced}
     return [["kernel, cold cache", "events, us", "CUPTI, us", "Nsight Compute, us"]] + [
-        [name, *(f"{x:.2f}" for x in (us["against-cupti", name], us["timer-cupti", name], ncu))]
-        for name, ncu in zip(names, profiled)
+        [name, *(f"{x:.2f}" for x in (*us[name], ncu))] for name, ncu in zip(names, profiled)
     ]
 
 

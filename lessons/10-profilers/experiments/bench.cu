@@ -44,50 +44,9 @@ std::vector<Case> cases_for(const DeviceArray<uint4>& in, const DeviceArray<uint
   return cases;
 }
 
-// Only one tracer can use CUPTI at a time, so this runs before the lesson's own tracer starts.
-Table measure_by_cupti(const std::vector<Case>& cases) {
-  Table table{.title = "TimeSource::cupti compared with the tracer, in microseconds",
-              .id = "timer-cupti"};
-  for (Case one : cases) {
-    one.settings.timer = TimeSource::cupti;
-    table.add(one.name, measure(one.launch, {}, one.settings, one.check)).id =
-        one.check ? "copies" : "";
-  }
-  return table;
-}
-
-void claim_same_durations(Lesson& lesson, Table& by_cupti, const std::vector<double>& traced_us) {
-  std::size_t short_kernels = 0, agreeing = 0;
-  double worst_us = 0;
-  for (std::size_t k = 0; k < traced_us.size(); ++k) {
-    Row& row = by_cupti.rows[k];
-    const double difference_us = row.time.median_us - traced_us[k];
-    row.with("measure", row.time.median_us)
-        .with("tracer", traced_us[k])
-        .with("difference", difference_us);
-    if (row.time.median_us > 200) continue;  // Longer kernels vary by more than that between runs.
-    ++short_kernels;
-    agreeing += std::abs(difference_us) <= 0.3 ? 1 : 0;
-    worst_us = std::max(worst_us, std::abs(difference_us));
-  }
-  lesson.claim({
-      .text =
-          "With TimeSource::cupti, a kernel of up to 200 us is within 0.3 us of the tracer's time.",
-      .held = agreeing == short_kernels,
-      .evidence = concat("in ", agreeing, " of ", short_kernels,
-                         " cases; the largest difference is ", time_text(worst_us)),
-      .id = "cupti-timer-agrees",
-      .unless =
-          reason::when(by_cupti.rows.front().timer != TimeSource::cupti, "CUPTI is not tracing."),
-  });
-}
-
 // Runs each case again under CUPTI, through `measure`, so that the cache is in the same state.
-// Returns the durations that the tracer found.
-std::vector<double> compare_with_cupti(Lesson& lesson, Table& table,
-                                       const std::vector<Case>& cases) {
+void compare_with_cupti(Lesson& lesson, Table& table, const std::vector<Case>& cases) {
   Tracer tracer;
-  std::vector<double> traced_us;
   std::size_t agreeing = 0;
   double worst = 0;
   for (std::size_t k = 0; k < cases.size(); ++k) {
@@ -97,7 +56,6 @@ std::vector<double> compare_with_cupti(Lesson& lesson, Table& table,
     Row& row = table.rows[k];
     const double ours = row.time.median_us - row.floor_us;
     const double theirs = time_in(trace, Lane::cupti, cases[k].kernel).median_us;
-    traced_us.push_back(theirs);
     row.with("net time", ours).with("CUPTI", theirs).with("difference", ours - theirs);
     const double share = std::abs(ours - theirs) / std::max(1.0, theirs / 100);
     agreeing += share <= 1 ? 1 : 0;
@@ -113,7 +71,6 @@ std::vector<double> compare_with_cupti(Lesson& lesson, Table& table,
       .unless = reason::when(!tracer.problem().empty(),
                              "CUPTI is not tracing: " + tracer.problem() + "."),
   });
-  return traced_us;
 }
 
 void bench(Lesson& lesson) {
@@ -130,10 +87,8 @@ void bench(Lesson& lesson) {
     if (one.check) table.rows.back().id = "copies";  // The sizes depend on the GPU.
     slowest_us = std::max(slowest_us, us);
   }
-  Table by_cupti = measure_by_cupti(cases);
-  claim_same_durations(lesson, by_cupti, compare_with_cupti(lesson, table, cases));
+  compare_with_cupti(lesson, table, cases);
   lesson.show(table);
-  lesson.show(by_cupti);
   lesson.claim({
       .text = "Measuring one row takes about 0.1 s, and always less than 0.15 s.",
       .held = slowest_us < 0.15e6,
