@@ -155,7 +155,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     **{f"goal-{n}": partial(measurements, f"bench-{n}", "goal") for n in ("07", "08", "11")},
     **{
         f"claims-{n}": partial(claims, f"bench-{n}")
-        for n in ("04", "07", "08", "09", "10", "11", "16")
+        for n in ("07", "08", "09", "10", "11", "16")
     },
     **{
         name: partial(table, recorded_text(report))
