@@ -56,17 +56,3 @@ __global__ void add(const float* a, const float* b, float* out, std::size_t n) {
 inline void launch_add(const float* a, const float* b, float* out, std::size_t n) {
   add<<<blocks_of_fours(n), block_threads>>>(a, b, out, n);
 }
-
-__global__ void convert(const std::int8_t* in, float* out, std::size_t n) {
-  const std::size_t i = first_of_four();
-  if (i + 4 <= n) {
-    const char4 c = *reinterpret_cast<const char4*>(in + i);
-    *reinterpret_cast<float4*>(out + i) = make_float4(c.x, c.y, c.z, c.w);
-  } else {
-    for (std::size_t k = i; k < n; ++k) out[k] = in[k];
-  }
-}
-
-inline void launch_convert(const std::int8_t* in, float* out, std::size_t n) {
-  convert<<<blocks_of_fours(n), block_threads>>>(in, out, n);
-}

@@ -85,16 +85,12 @@ TEST_CASE("the elementwise kernels are correct at edge-case sizes") {
   for (const std::size_t n : {1, 3, 4, 5, 1023, 1024, 1025, 10'007}) {
     TRYING(n, " elements");
     const Values a = random_values<float>(n, 1), b = random_values<float>(n, 2);
-    const auto chars = random_values<std::int8_t>(n, 3);
     const DeviceArray<float> a_on_device(a), b_on_device(b);
-    const DeviceArray<std::int8_t> chars_on_device(chars);
-    const GuardedOutput<float> sum(n), converted(n);
+    const GuardedOutput<float> sum(n);
     launch_add(a_on_device.data(), b_on_device.data(), sum.data(), n);
-    launch_convert(chars_on_device.data(), converted.data(), n);
     Values expected(n);
     std::transform(a.begin(), a.end(), b.begin(), expected.begin(), std::plus{});
     CHECK(sum.fault(expected) == "");
-    CHECK(converted.fault(Values(chars.begin(), chars.end())) == "");
 
     expected = a;
     for (int steps = 1; steps <= 70; ++steps) {

@@ -3,6 +3,7 @@
 #include "../kernels/many_registers.cuh"
 #include "../kernels/occupancy.cuh"
 #include "../kernels/twice.cuh"
+#include "../kernels/two_paths.cuh"
 #include "stopwatch.cuh"
 #include "stopwatch/course/conditions.hpp"
 
@@ -17,10 +18,12 @@ struct Words {
     }
   };
 
-  Words(std::size_t count, int rounds) : n(count), in(n), out(n), expected(n) {
+  // result_of(value, i) computes output i on the CPU.
+  template <class ResultOf>
+  Words(std::size_t count, const ResultOf& result_of) : n(count), in(n), out(n), expected(n) {
     fill(in.span(), Input{});
     for (std::size_t i = 0; i < n; ++i) {
-      expected[i] = i < period ? mix_on_cpu(Input{}(i), rounds) : expected[i - period];
+      expected[i] = i < period ? result_of(Input{}(i), i) : expected[i - period];
     }
   }
 
@@ -51,7 +54,8 @@ void force_occupancy(Lesson& lesson) {
   constexpr int threads = 256, rounds = 100;
   // 24 blocks per SM are whole waves, whether 1, 2, 3 or 4 blocks fit.
   const int blocks = 24 * lesson.device().multiprocessors;
-  const Words data(std::size_t{threads} * blocks, rounds);
+  const Words data(std::size_t{threads} * blocks,
+                   [=](unsigned value, std::size_t) { return mix_on_cpu(value, rounds); });
   Table table{.title = "The minimum blocks per SM in __launch_bounds__",
               .size = concat(data.n),
               .id = "spills"};
@@ -78,6 +82,35 @@ void force_occupancy(Lesson& lesson) {
        .evidence = concat(table.versus("1 block", "4 blocks"), "; the occupancy rises from ",
                           fixed(before, 0), "% to ", fixed(after, 0), "%"),
        .id = "spills-cost-more"});
+}
+
+// A branch costs time only if the threads of one warp take different paths.
+void vary_divergence(Lesson& lesson) {
+  constexpr int threads = Words::period, rounds = 1000;
+  const int blocks = 8 * occupancy_of(two_paths, threads).wave;
+  const std::size_t n = std::size_t{threads} * blocks;
+  Table table{.title = "Neighboring threads that take the same path",
+              .size = concat(n),
+              .id = "divergence"};
+  for (const unsigned group : {1, 16, 32, 256}) {
+    const Words data(n, [=](unsigned value, std::size_t i) {
+      return path_on_cpu(value, rounds, i / group % 2 == 0);
+    });
+    const Launch launch = [&] {
+      two_paths<<<blocks, threads>>>(data.in.data(), data.out.data(), n, rounds, group);
+    };
+    table.add(concat("groups of ", group), measure(launch, {}, lesson.settings(), data.check()));
+  }
+  lesson.show(table);
+
+  lesson.claim({.text = "A warp whose threads take both paths needs over 1.5 times as long.",
+                .held = table.speedup("groups of 32", "groups of 16") > 1.5,
+                .evidence = table.versus("groups of 16", "groups of 32"),
+                .id = "divergence-costs"});
+  lesson.claim({.text = "If whole warps take different paths, the branch costs less than 15%.",
+                .held = table.speedup("groups of 256", "groups of 32") < 1.15,
+                .evidence = table.versus("groups of 32", "groups of 256"),
+                .id = "whole-warps-do-not-diverge"});
 }
 
 struct Sm {
@@ -142,6 +175,26 @@ void calculate_occupancy(Lesson& lesson) {
   lesson.show(table);
 }
 
+void compare_with_api(Lesson& lesson) {
+  const Sm sm{.warps = device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor) / 32,
+              .blocks = device_attribute(cudaDevAttrMaxBlocksPerMultiprocessor),
+              .shared_bytes = device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor),
+              .reserved_bytes = device_attribute(cudaDevAttrReservedSharedMemoryPerBlock),
+              .shared_unit = device_attribute(cudaDevAttrComputeCapabilityMajor) < 8 ? 256 : 128};
+  const auto agrees = [&](auto kernel, int threads, int shared_bytes) {
+    const Fit fit = blocks_that_fit(sm, {threads, attributes_of(kernel).numRegs, shared_bytes});
+    return fit.blocks == occupancy_of(kernel, threads, shared_bytes).blocks_per_sm;
+  };
+  // These are limited by warps, blocks, shared memory and registers.
+  const std::array results = {agrees(twice, 768, 0), agrees(twice, 32, 0),
+                              agrees(twice, 256, 40 << 10), agrees(mix<256, 1>, 256, 0)};
+  const auto agreements = std::ranges::count(results, true);
+  lesson.claim({.text = "An SM's four limits predict what the occupancy API returns.",
+                .held = agreements == std::ssize(results),
+                .evidence = concat(agreements, " of ", results.size(), " launches agree"),
+                .id = "limits-predict-occupancy"});
+}
+
 struct TwiceRandom {
   __host__ __device__ float operator()(std::size_t i) const { return 2 * Random<float>{}(i); }
 };
@@ -182,9 +235,11 @@ void vary_occupancy(Lesson& lesson, std::size_t n) {
 
 void run_experiments(Lesson& lesson) {
   calculate_occupancy(lesson);
-  if (!lesson.gpu_for("loads in flight and register spills")) return;
+  if (!lesson.gpu_for("loads in flight, register spills and warp divergence")) return;
+  compare_with_api(lesson);
   vary_occupancy(lesson, usual_count(lesson, 2 * sizeof(float)));
   force_occupancy(lesson);
+  vary_divergence(lesson);
 }
 
 int main(int argc, char** argv) {
