@@ -5,4 +5,3 @@
 #include "api.hpp"
 #include "language.hpp"
 #include "launch.hpp"
-#include "warp.hpp"

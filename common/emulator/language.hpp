@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -36,12 +37,32 @@ inline dim3 blockDim, gridDim;
 inline constexpr int warpSize = 32;
 
 namespace emulator {
+
 void barrier(int id, int line);
 void note_atomic(const void* address);
 inline unsigned thread_rank() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
+inline unsigned lane_id() { return thread_rank() % warpSize; }
+
+// Waits for the other threads in `mask`, and returns the value of the lane `source`.
+std::uint64_t exchange_in_warp(unsigned mask, std::uint64_t value, unsigned source);
+
+// The warp is divided into groups of `width` lanes, and `source` counts from the start of this
+// thread's group. If it is outside the group, the thread gets its own value.
+template <class T>
+T shuffle(unsigned mask, T value, int source, int width) {
+  static_assert(std::is_arithmetic_v<T>, "A shuffle passes one number.");
+  const unsigned group = lane_id() / width * width;
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof value);
+  bits = exchange_in_warp(mask, bits, source >= 0 && source < width ? group + source : lane_id());
+  std::memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
 }  // namespace emulator
+
 #define __syncthreads() ::emulator::barrier(__COUNTER__, __LINE__)
 
 // The vector types are aligned as on the GPU, so UndefinedBehaviorSanitizer finds a misaligned
@@ -93,6 +114,28 @@ inline unsigned __vhaddu4(unsigned a, unsigned b) {
   return (a & b) + (((a ^ b) & 0xFEFEFEFE) >> 1);
 }
 inline unsigned __umulhi(unsigned a, unsigned b) { return std::uint64_t{a} * b >> 32; }
+
+// The warp functions pass values between the threads of a warp.
+inline void __syncwarp(unsigned mask = 0xFFFFFFFF) { emulator::exchange_in_warp(mask, 0, 0); }
+
+template <class T>
+T __shfl_sync(unsigned mask, T value, int source, int width = warpSize) {
+  return emulator::shuffle(mask, value, source & (width - 1), width);
+}
+template <class T>
+T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {
+  return emulator::shuffle(mask, value, emulator::lane_id() % width + delta, width);
+}
+template <class T>
+T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {
+  return emulator::shuffle(mask, value, emulator::lane_id() % width - delta, width);
+}
+// Only this one can read from another group, if that is an earlier one.
+template <class T>
+T __shfl_xor_sync(unsigned mask, T value, int bits, int width = warpSize) {
+  const int lane = static_cast<int>(emulator::lane_id()), source = lane ^ bits;
+  return emulator::shuffle(mask, value, source / width <= lane / width ? source : lane, warpSize);
+}
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
 template <class A, class B>

@@ -10,7 +10,6 @@
 
 #include "access_counter.hpp"
 #include "fiber.hpp"
-#include "warp.hpp"
 
 namespace emulator {
 namespace {

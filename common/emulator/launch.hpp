@@ -69,6 +69,7 @@ bool is_global(const void* address);
 bool is_pinned(const void* address);
 
 // messages.cpp
+inline std::string trying;  // The size under test, which is printed if the program is stopped.
 void inline_ptx(const std::string& text);  // Ignores a prefetch, and stops at anything else.
 [[noreturn]] void stop(const std::string& why, int exit_code);
 [[noreturn]] void cannot_run(const std::string& what);  // Says that this needs a GPU, and stops.

@@ -3,14 +3,13 @@
 #include <cstdlib>
 
 #include "launch.hpp"
-#include "testing/trying.hpp"
 
 namespace emulator {
 namespace {
 
 void print_location() {
   std::printf("Stopped");
-  if (!testing::trying.empty()) std::printf(" at %s", testing::trying.c_str());
+  if (!trying.empty()) std::printf(" at %s", trying.c_str());
   if (running != nullptr) {
     std::printf(", in the kernel %s, block (%u, %u, %u), thread (%u, %u, %u)", running->kernel,
                 blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z);

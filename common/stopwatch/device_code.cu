@@ -1,6 +1,5 @@
 // Includes every .cu file of the library, so that one nvcc command can build it.
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "stopwatch/study/explanation.cu"
 #include "stopwatch/study/limits.cu"
 #include "stopwatch/study/study_memory.cu"
 #include "stopwatch/timing/measure.cu"

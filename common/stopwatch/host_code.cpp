@@ -2,7 +2,7 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "stopwatch/core/device.cpp"
 #include "stopwatch/core/driver.cpp"
-#include "stopwatch/core/failure.cpp"
+#include "stopwatch/core/errors.cpp"
 #include "stopwatch/core/host.cpp"
 #include "stopwatch/core/shared_library.cpp"
 #include "stopwatch/core/text.cpp"
@@ -23,5 +23,5 @@
 #include "stopwatch/timing/cupti_tracer.cpp"
 #include "stopwatch/timing/measurement.cpp"
 #include "stopwatch/timing/statistics.cpp"
-#include "stopwatch/verify/guarded_memory.cpp"
+#include "stopwatch/verify/guarded.cpp"
 // NOLINTEND(bugprone-suspicious-include)

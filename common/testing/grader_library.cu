@@ -13,5 +13,5 @@
 #include "stopwatch/timing/measurement.cpp"
 #include "stopwatch/timing/sampling.cu"
 #include "stopwatch/timing/statistics.cpp"
-#include "stopwatch/verify/guarded_memory.cpp"
+#include "stopwatch/verify/guarded.cpp"
 // NOLINTEND(bugprone-suspicious-include)

@@ -4,15 +4,16 @@
 #include <cstring>
 
 #include "stopwatch/verify/guarded.cuh"
-#include "trying.hpp"
 
 namespace testing {
 
 // True when the kernels are built for the CPU emulator, which checks them without a GPU.
 #ifdef STOPWATCH_EMULATOR
 inline constexpr bool on_emulator = true;
+using emulator::trying;
 #else
 inline constexpr bool on_emulator = false;
+inline std::string trying;  // The size under test.
 #endif
 
 struct Failure {

@@ -2,7 +2,6 @@
 #include <doctest/doctest.h>
 
 #include "stopwatch/core/access.hpp"
-#include "stopwatch/core/failure.hpp"
 #include "stopwatch/core/open_device.hpp"
 #include "stopwatch/course/sizes.hpp"
 #include "stopwatch/timing/measurement.hpp"

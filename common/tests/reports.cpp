@@ -2,7 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "stopwatch/report/formats.hpp"
-#include "stopwatch/report/grid_layout.hpp"
+#include "stopwatch/report/layout.hpp"
 #include "stopwatch/report/run_report.hpp"
 #include "stopwatch/report/timeline.hpp"
 #include "testing/runners/process.hpp"

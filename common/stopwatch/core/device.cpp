@@ -67,8 +67,6 @@ std::size_t free_device_bytes() {
                                .available_host_bytes = detail::available_host_bytes()});
 }
 
-void require_device_memory(std::uint64_t bytes) { require_device_memory(bytes, "this size"); }
-
 void require_device_memory(std::uint64_t bytes, const std::string& user) {
   if (const std::size_t free = free_device_bytes(); bytes > free) {
     throw std::runtime_error(

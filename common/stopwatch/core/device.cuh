@@ -32,8 +32,7 @@ bool uses_wddm();
 std::size_t free_device_bytes();
 
 // Throws if fewer bytes are free. The message names `user` as what needs them.
-void require_device_memory(std::uint64_t bytes, const std::string& user);
-void require_device_memory(std::uint64_t bytes);
+void require_device_memory(std::uint64_t bytes, const std::string& user = "this size");
 
 // Returns `bytes` if that much host memory can be pinned. Otherwise it tries half as much, and so
 // on. WSL allows only a limited amount.

@@ -2,7 +2,6 @@
 
 #include <iostream>
 
-#include "stopwatch/core/failure.hpp"
 #include "stopwatch/core/open_device.hpp"
 #include "stopwatch/course/options.hpp"
 #include "stopwatch/report/layout.hpp"

@@ -6,11 +6,14 @@
 #include <span>
 #include <system_error>
 
-#include "stopwatch/report/grid_layout.hpp"
+#include "stopwatch/report/layout.hpp"
 #include "stopwatch/report/result_files.hpp"
 
 namespace stopwatch {
+namespace {
 
+// Returns what this run shows that can make any claim fail: a wrong result, a debug build, blocking
+// launches, another program on the GPU, or throttling in the latest table.
 std::string found_causes(const Results& results) {
   const auto has_row = [](std::span<const Table> tables, const auto& test) {
     return std::ranges::any_of(
@@ -31,6 +34,8 @@ std::string found_causes(const Results& results) {
     causes += " The GPU was throttling.";
   return causes.erase(0, 1);
 }
+
+}  // namespace
 
 void start_json(const std::string& path) {
   ResultFiles(FileNames{.json = path}).start({.lesson = path});

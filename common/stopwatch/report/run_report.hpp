@@ -7,10 +7,6 @@
 
 namespace stopwatch {
 
-// Returns what this run shows that can make any claim fail: a wrong result, a debug build, blocking
-// launches, another program on the GPU, or throttling in the latest table.
-std::string found_causes(const Results& results);
-
 // Call it first in main(). It marks an earlier file as stale until save_json replaces it, so that
 // stopwatch-compare fails if the program ends early. It throws if the file is of another kind.
 void start_json(const std::string& path);
@@ -33,7 +29,7 @@ class RunReport {
   void say(const std::string& paragraph) const { print(wrap(paragraph)); }
   void show(const Table& table);
   void record(const Table& table) { results_.tables.push_back(table); }  // Saved, not printed.
-  void claim(const Claim& claim);  // If it failed, adds the causes that found_causes() returns.
+  void claim(const Claim& claim);  // If it failed, adds the causes that this run shows.
 
  protected:
   Results results_;

@@ -1,6 +1,5 @@
 #include "stopwatch/study/comparison.cuh"
 
-#include "stopwatch/core/failure.hpp"
 #include "stopwatch/study/ncu_command.hpp"
 
 namespace stopwatch::detail {

@@ -1,8 +1,39 @@
 #include "stopwatch/study/study.cuh"
 
-#include "stopwatch/study/explanation.cuh"
+#include "stopwatch/timing/sampling.cuh"
 
 namespace stopwatch {
+namespace {
+
+detail::SmResources current_sm_resources() {
+  return {device_attribute(cudaDevAttrMultiProcessorCount),
+          device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor),
+          device_attribute(cudaDevAttrMaxBlocksPerMultiprocessor),
+          device_attribute(cudaDevAttrMaxRegistersPerMultiprocessor),
+          device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor),
+          device_attribute(cudaDevAttrReservedSharedMemoryPerBlock)};
+}
+
+// Call it only after all timing, because CUPTI slows down the host's calls while it traces.
+detail::SlowWork trace_slow(const Candidate& candidate, const Settings& settings,
+                            const detail::CandidateResult& result) {
+  const Verdict verdict = result.verdict();
+  detail::SlowWork work{.us = result.us() - result.measured.floor_us,
+                        .is_arithmetic = verdict.limit == "arithmetic",
+                        .own_limit_us = std::fmax(result.limits.own.us, 0.0),
+                        .share = verdict.share,
+                        .name = candidate.name,
+                        .range = result.range,
+                        .launches = static_cast<std::size_t>(std::max(candidate.launches, 0))};
+  try {
+    work.trace = detail::trace_one_sample(candidate.launch, settings);
+  } catch (...) {
+    work.trace_problem = detail::current_error_text();
+  }
+  return work;
+}
+
+}  // namespace
 
 Study::Study(Subject subject, const Settings& settings)
     : Comparison(settings),
@@ -43,12 +74,12 @@ Table Study::time(const std::vector<Candidate>& candidates) {
     Row& row = add_row(table, one);
     if (shows_host) row.with("host us", one.host_us);
     if (all.fatal || !subject_.explain || !one.verdict().is_slow) continue;
-    slow.push_back(detail::trace_slow(candidates[k], settings_for(candidates[k]), one));
+    slow.push_back(trace_slow(candidates[k], settings_for(candidates[k]), one));
     slow_rows.push_back(table.rows.size() - 1);
   }
   std::string explanations;
   if (!slow.empty()) {
-    const std::vector why = detail::explanations_of(slow, detail::current_sm_resources());
+    const std::vector why = detail::explanations_of(slow, current_sm_resources());
     for (std::size_t k = 0; k < why.size(); ++k) table.rows[slow_rows[k]].causes = why[k].causes;
     explanations = detail::why_slow_text(why, report_.device());
   }

@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include "stopwatch/core/failure.hpp"
-
 namespace stopwatch {
 namespace {
 

@@ -1,10 +1,10 @@
+#include "stopwatch/timing/sampling.cuh"
+
+#include <array>
 #include <map>
 
+#include "stopwatch/core/driver.hpp"
 #include "stopwatch/core/probes.cuh"
-#include "stopwatch/timing/cupti_tracer.hpp"
-#include "stopwatch/timing/gpu_state.cuh"
-#include "stopwatch/timing/sampling.cuh"
-#include "stopwatch/timing/sustained.cuh"
 
 namespace stopwatch::detail {
 namespace {
@@ -15,6 +15,71 @@ __global__ void sample_boundary() {}
 EventTimer timer_for(const Settings& settings) {
   if (uses_wddm()) require_device_memory(flush_bytes(settings), "the cache flush of a cold sample");
   return {cache_state(settings), settings.stream};
+}
+
+// The kernels that EventTimer launches before the work: the cache flush, and the delay.
+int timer_kernels(const Settings& settings) { return cache_state(settings) == Cache::cold ? 2 : 1; }
+
+// Under WDDM, NVML also counts the desktop's programs.
+bool has_other_process() { return !uses_wddm() && compute_process_count() > 1; }
+
+// The size of the part of the L2 cache that is set aside for persisting accesses. Older GPUs do not
+// support them. The call then fails, which is not an error here.
+std::size_t persisting_l2_bytes() {
+  std::size_t bytes = 0;
+  if (cudaDeviceGetLimit(&bytes, cudaLimitPersistingL2CacheSize) == cudaSuccess) return bytes;
+  cudaGetLastError();
+  return 0;
+}
+
+struct SustainedSamples {
+  std::vector<double> us;  // The time per launch, in the second half of the run.
+  int launches_per_sample = 1;
+  bool host_was_late = false;  // In most samples.
+};
+
+struct EventPair {
+  Event start, stop;
+};
+
+// The reset may use another stream than the work, so it needs a fork and a join too.
+void reset_between_launches(const EventTimer& timer, const Launch& reset, const EventPair& events) {
+  if (!timer.joins_on_gpu()) finish_launches();
+  timer.enclose(events.start, reset, events.stop);
+  if (!timer.joins_on_gpu()) finish_launches();
+}
+
+// Runs back to back for settings.sustained_seconds, with no pause in which the GPU could cool down.
+// `estimate_us` is the approximate time of one launch.
+SustainedSamples sample_back_to_back(const EventTimer& timer, const Launch& launch,
+                                     const Settings& settings, double estimate_us) {
+  SustainedSamples found;
+  // Events leave a short gap, so one pair encloses about 1 ms of launches. With a reset, which must
+  // stay outside the events, it encloses only one.
+  if (!settings.reset) found.launches_per_sample = std::clamp(1000 / estimate_us, 1.0, 100.0);
+
+  // The host reads the oldest pair while three later samples keep the GPU busy.
+  const std::array<EventPair, 4> pairs;
+  const EventPair around_reset;
+  const double end = now_us() + settings.sustained_seconds * 1e6;
+  const double halfway = end - settings.sustained_seconds * 1e6 / 2;
+  int lateness = 0;
+  for (std::size_t k = 0; now_us() < end || found.us.size() < 5; ++k) {
+    const auto& [start, stop] = pairs[k % pairs.size()];
+    if (k >= pairs.size()) {
+      const double us = elapsed_us(start, stop) / found.launches_per_sample;
+      if (now_us() > halfway) found.us.push_back(us);
+    }
+    if (settings.reset) reset_between_launches(timer, settings.reset, around_reset);
+    const auto launches = [&] {
+      for (int i = 0; i < found.launches_per_sample; ++i) launch();
+    };
+    timer.enclose(start, launches, stop);
+    lateness += cudaEventQuery(start) == cudaSuccess ? 1 : -1;
+  }
+  finish_launches();
+  found.host_was_late = lateness > 0;
+  return found;
 }
 
 // One measurement. Each of the three time_... functions fills in the result in its own way.
@@ -50,9 +115,12 @@ class Sampler {
     finish_launches();  // The work may be on another stream than the reset.
   }
 
+  // Call it directly after the samples, while any throttling is still active. It takes about 5 ms.
   void read_conditions() {
     result_.clock_mhz = gpu_clock_mhz();
-    result_.gpu = read_gpu_state(timer_);
+    result_.gpu = {.throttling = throttling_reasons(throttling_bits()),
+                   .is_shared = has_other_process() || timer_.gpu_is_shared(),
+                   .persisting_l2_bytes = persisting_l2_bytes()};
     conditions_.may_use_host_memory = uses_wddm() && free_device_bytes() == 0;
   }
 
@@ -164,6 +232,26 @@ Summary sample_until_steady(const std::function<double()>& sample_us, const Sett
 
 Measurement time_on_gpu(const Launch& launch, const Work& work, const Settings& settings) {
   return Sampler(launch, work, settings).run();
+}
+
+// The first traced launches are slow, and the timer's delay grows while the host is late, so it
+// takes several samples and keeps the last.
+std::vector<GpuActivity> trace_one_sample(const Launch& launch, const Settings& settings) {
+  CuptiTracer tracer;
+  if (!tracer.problem().empty()) throw std::runtime_error(tracer.problem());
+  tracer.record_local_memory();
+  EventTimer timer(cache_state(settings), settings.stream);
+  for (int k = 0; k < 2 || (k < 7 && timer.host_was_late()); ++k) {
+    if (settings.reset) settings.reset();
+    finish_launches();
+    tracer.take();
+    timer.sample_us(launch);
+  }
+  std::vector<GpuActivity> trace = tracer.take();
+  const std::ptrdiff_t own = timer_kernels(settings);
+  if (std::ssize(trace) <= own) throw std::runtime_error("it recorded no kernel or copy");
+  trace.erase(trace.begin(), trace.begin() + own);
+  return trace;
 }
 
 }  // namespace stopwatch::detail

@@ -1,6 +1,7 @@
 // The timing steps of measure(): warm-up, samples, timer overhead and warnings.
 #pragma once
 
+#include "stopwatch/timing/cupti_tracer.hpp"
 #include "stopwatch/timing/measure.cuh"
 
 namespace stopwatch::detail {
@@ -10,11 +11,6 @@ inline constexpr double warm_up_us = 10e3, budget_us = 100e3;
 // A sustained run has no cache flush.
 inline Cache cache_state(const Settings& settings) {
   return settings.sustained_seconds > 0 ? Cache::warm : settings.cache;
-}
-
-// The kernels that EventTimer launches before the work: the cache flush, and the delay.
-inline int timer_kernels(const Settings& settings) {
-  return cache_state(settings) == Cache::cold ? 2 : 1;
 }
 
 // The device memory that EventTimer allocates for the cache flush.
@@ -27,5 +23,8 @@ Summary sample_until_steady(const std::function<double()>& sample_us, const Sett
 
 // Does everything that measure() does, except verification.
 Measurement time_on_gpu(const Launch& launch, const Work& work, const Settings& settings);
+
+// Traces a sample like the timed ones with CUPTI. It throws the reason if that is not possible.
+std::vector<GpuActivity> trace_one_sample(const Launch& launch, const Settings& settings);
 
 }  // namespace stopwatch::detail

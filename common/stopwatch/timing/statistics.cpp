@@ -5,13 +5,17 @@
 #include <numeric>
 
 namespace stopwatch {
+namespace {
 
+// Returns a quantile of `sorted`, with linear interpolation. A `share` of 0.5 gives the median.
 double quantile(const std::vector<double>& sorted, double share) {
   const double position = std::clamp(share, 0.0, 1.0) * static_cast<double>(sorted.size() - 1);
   const auto below = static_cast<std::size_t>(position);
   const std::size_t above = std::min(below + 1, sorted.size() - 1);
   return std::lerp(sorted[below], sorted[above], position - std::floor(position));
 }
+
+}  // namespace
 
 Summary summarise(std::vector<double> us) {
   if (us.empty()) return {};

@@ -15,9 +15,6 @@ struct Summary {
   double spread_percent = no_figure;  // The interquartile range divided by the median.
 };
 
-// Returns a quantile of `sorted`, with linear interpolation. A `share` of 0.5 gives the median.
-double quantile(const std::vector<double>& sorted, double share);
-
 Summary summarise(std::vector<double> us);
 
 // Calls `take_sample_us` `repeats` times, and summarizes the times that it returns.

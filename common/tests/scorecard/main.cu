@@ -6,7 +6,6 @@
 #include "conditions.cuh"
 #include "errors.cuh"
 #include "results.cuh"
-#include "stopwatch/core/failure.hpp"
 #include "stopwatch/core/open_device.hpp"
 #include "streams.cuh"
 #include "verdicts.cuh"

@@ -4,7 +4,6 @@
 #include <iostream>
 
 #include "stopwatch.cuh"
-#include "stopwatch/core/failure.hpp"
 
 using namespace stopwatch;
 

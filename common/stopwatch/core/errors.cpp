@@ -1,4 +1,4 @@
-#include "stopwatch/core/failure.hpp"
+#include "stopwatch/core/errors.cuh"
 
 #include "stopwatch/core/driver.hpp"
 

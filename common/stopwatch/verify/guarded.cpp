@@ -1,4 +1,4 @@
-#include "stopwatch/verify/guarded_memory.cuh"
+#include "stopwatch/verify/guarded.cuh"
 
 namespace stopwatch::detail {
 namespace {
