@@ -32,6 +32,12 @@ Measurement measure_multiply_adds(T plus, const Settings& settings) {
                  work_of(sums.size()), settings);
 }
 
+// Returns the time that `operations` would take at the throughput of `roof`.
+double time_at_rate_us(std::uint64_t operations, const Measurement& roof) {
+  const double share = static_cast<double>(operations) / static_cast<double>(roof.work.operations);
+  return roof.floor_us + share * (roof.time.median_us - roof.floor_us);
+}
+
 }  // namespace
 
 Measurement measure_launches(int count, const Settings& settings) {

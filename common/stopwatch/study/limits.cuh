@@ -12,12 +12,6 @@ Measurement measure_launches(int count, const Settings& settings = {});
 // Times a kernel that only does multiply-adds, on every SM. Its gflops() is the compute roof.
 Measurement measure_arithmetic(Arithmetic kind, const Settings& settings = {});
 
-// Returns the time that `operations` would take at the throughput of `roof`.
-inline double time_at_rate_us(std::uint64_t operations, const Measurement& roof) {
-  const double share = static_cast<double>(operations) / static_cast<double>(roof.work.operations);
-  return roof.floor_us + share * (roof.time.median_us - roof.floor_us);
-}
-
 // Measures the memory and arithmetic limits of one workload, for verdict_for().
 class WorkLimits {
  public:
