@@ -9,7 +9,15 @@ if(STOPWATCH_HOST_ONLY)
   return()
 endif()
 
-add_subdirectory(scorecard)
+add_program(scorecard-program bench scorecard/main.cu stopwatch::stopwatch CUDA::cublas Threads::Threads)
+set_target_properties(scorecard-program PROPERTIES OUTPUT_NAME scorecard EXCLUDE_FROM_ALL ON)
+add_custom_target(scorecard COMMAND scorecard-program USES_TERMINAL VERBATIM)
+
+add_library(scorecard-debug-build STATIC EXCLUDE_FROM_ALL scorecard/debug_build.cu)
+set_target_properties(scorecard-debug-build PROPERTIES DEVICE_DEBUG ON)
+target_link_libraries(scorecard-debug-build PRIVATE stopwatch::stopwatch)
+target_link_libraries(scorecard-program PRIVATE scorecard-debug-build)
+
 add_script_check(helper "doctest is taken from the first source that has it"
   ${CMAKE_CURRENT_SOURCE_DIR}/get_doctest.cmake)
 if(UNIX)

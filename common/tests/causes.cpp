@@ -8,7 +8,6 @@
 #include "stopwatch/report/formats.hpp"
 #include "stopwatch/study/conclusions.hpp"
 #include "stopwatch/study/ncu_command.hpp"
-#include "testing/gpus.hpp"
 
 using namespace stopwatch;
 
@@ -18,6 +17,7 @@ const detail::SmResources h100{132, 2048, 32, 65'536, 228 << 10, 1024};
 const detail::SmResources t4{40, 1024, 16, 65'536, 64 << 10, 0};
 const detail::SmResources rtx_3060{28, 1536, 16, 65'536, 100 << 10, 1024};
 
+const Device discrete{.peak_gbps = 3352};
 const KernelLaunch usual{.blocks = 200'000, .threads = 256, .registers = 16};
 
 GpuActivity kernel(const KernelLaunch& launch, double start_us = 0, double end_us = 1000) {
@@ -189,7 +189,7 @@ TEST_CASE("many slow candidates share one ncu command, one legend and a short su
     all.push_back(slow(concat("c", k), concat("kernel", k), launch, 1000 + k));
   }
   const auto text_for = [&] {
-    return detail::why_slow_text(detail::explanations_of(all, h100), testing::gpus[0]);
+    return detail::why_slow_text(detail::explanations_of(all, h100), discrete);
   };
   const std::string many = text_for();
   CHECK(count_in(many, "\n") < 80);
@@ -206,9 +206,7 @@ TEST_CASE("many slow candidates share one ncu command, one legend and a short su
 }
 
 TEST_CASE("the ncu command of an integrated GPU has no metric of device memory") {
-  for (const Device& gpu : testing::gpus) {
-    CHECK(count_in(detail::ncu_command({"a"}, 1, gpu, {"program"}), "dram__bytes.sum ") == 1);
-  }
+  CHECK(count_in(detail::ncu_command({"a"}, 1, discrete, {"program"}), "dram__bytes.sum ") == 1);
   const std::string command = detail::ncu_command({"a"}, 1, {.name = "Orin"}, {"program"});
   CHECK(count_in(command, "dram__") == 0);
   CHECK(count_in(command, "inst_executed.ratio ") == 1);
@@ -230,7 +228,7 @@ TEST_CASE("the range of a candidate has its own name, which ncu's filter takes l
 
 #ifdef __linux__
 TEST_CASE("the ncu command passes the program's arguments unchanged through a shell") {
-  const std::string command = detail::ncu_command({"study-a", "b"}, 3, testing::gpus[0],
+  const std::string command = detail::ncu_command({"study-a", "b"}, 3, discrete,
                                                   {"my dir/a", "it's", "$(exit)", "", "--size=1"});
   std::istringstream lines(command);
   for (std::string line; std::getline(lines, line);) CHECK(line.size() <= line_width);

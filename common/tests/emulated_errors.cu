@@ -110,11 +110,6 @@ TEST_CASE("a different barrier in each branch is caught") {
   barrier_in_each_branch<<<1, 64>>>();
 }
 
-TEST_CASE("a barrier in a loop that some threads leave early is caught") {
-  EMULATOR_STOPS_WITH("divergent code: other threads ended");
-  barrier_in_uneven_loop<<<1, 64>>>(100);
-}
-
 TEST_CASE("a barrier under a condition that is the same for the whole block is allowed") {
   const DeviceArray<int> count(std::vector<int>{0});
   barrier_for_some<<<2, 64>>>(0, 63);

@@ -83,7 +83,7 @@ TEST_CASE("a sustained run lasts for its time, and also includes other streams")
   }
 }
 
-TEST_CASE("a sustained run resets before every launch, outside the timed region") {
+TEST_CASE("the reset runs before every launch, outside the timed region, rested or sustained") {
   const TwoStreams s;
   int resets = 0, stale = 0;
   const Launch reset = [&] {
@@ -94,6 +94,7 @@ TEST_CASE("a sustained run resets before every launch, outside the timed region"
     spin<<<1, 1, 0, s.timed>>>(100);
     stale += 1 - std::exchange(resets, 0);
   };
+  CHECK(is_about(s.time(launch, {.reset = reset}), 100));
   CHECK(is_about(s.time(launch, {.reset = reset, .sustained_seconds = 0.1}), 100));
   CHECK(stale == 0);
 }

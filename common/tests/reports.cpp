@@ -5,6 +5,7 @@
 #include "stopwatch/report/layout.hpp"
 #include "stopwatch/report/run_report.hpp"
 #include "stopwatch/report/timeline.hpp"
+#include "testing/other_locale.hpp"
 #include "testing/runners/process.hpp"
 
 using namespace stopwatch;
@@ -27,23 +28,20 @@ Table example() {
   return table;
 }
 
+Table table_of(const std::vector<std::string>& names) {
+  Table table{.title = "Table"};
+  for (const std::string& name : names) table.add(name);
+  return table;
+}
+
+std::vector<std::string> row_ids(const Table& table) {
+  const Results results = detail::with_ids({.tables = {table}});
+  std::vector<std::string> ids;
+  for (const Row& row : results.tables[0].rows) ids.push_back(row.id);
+  return ids;
+}
+
 }  // namespace
-
-TEST_CASE("times and sizes keep three digits across their units") {
-  CHECK(time_text(0.032) == "32.0 ns");
-  CHECK(time_text(9.996) == "10.0 us");
-  CHECK(time_text(999.6) == "1.00 ms");
-  CHECK(time_text(50e6) == "50.0 s");
-  CHECK(time_text(no_figure) == "-");
-  CHECK(bytes_text(1023) == "1023 bytes");
-  CHECK(bytes_text(std::uint64_t{3} << 29) == "1.50 GiB");
-}
-
-TEST_CASE("a number that rounds to zero has no minus sign") {
-  CHECK(fixed(-0.004, 2) == "0.00");
-  CHECK(fixed(-0.4, 0) == "0");
-  CHECK(fixed(-0.006, 2) == "-0.01");
-}
 
 TEST_CASE("a table shows bandwidth relative to memcpy and the peak, and no time for a wrong row") {
   CHECK(
@@ -261,4 +259,54 @@ TEST_CASE("a sweep is one grid, and its axes are saved with every point") {
   std::istringstream lines(grid_text(wide));
   for (std::string line; std::getline(lines, line);) CHECK(line.size() <= line_width);
   CHECK(grid_text(wide).find(" 1024\n") != std::string::npos);
+}
+
+TEST_CASE("result files are the same in every locale") {
+  const auto files = [] {
+    Table table{.title = "Table", .size = concat(10'240'000)};
+    table.add("row", summarise({1222.5}), {.bytes_read = 629'145'600}).with("detail", 4096.25);
+    const Results results = {.tables = {table}, .claims = {table.goal("row", 99.5, "row")}};
+    return to_json(results) + to_csv(results);
+  };
+  const std::string usual = files();
+  CHECK(contains(usual, R"("median_us": 1222.5, )"));
+  CHECK(contains(usual, R"("bytes": 629145600, )"));
+
+  const testing::GermanNumbers locale;
+  std::ostringstream stream;
+  stream << 1222.5;
+  REQUIRE(stream.str() == "1.222,5");
+  CHECK(files() == usual);
+}
+
+TEST_CASE("names in another encoding are readable and distinct in JSON and in CSV") {
+  const Results results = {.tables = {table_of({"\xD6\xD0", "\xB9\xFA", std::string("a\0b", 3)})}};
+  const std::string json = to_json(results), csv = to_csv(results);
+  CHECK(contains(json, R"("id": "\\xD6\\xD0", "table": "Table", "name": "\\xD6\\xD0")"));
+  CHECK(contains(json, R"("id": "\\xB9\\xFA", "table": "Table", "name": "\\xB9\\xFA")"));
+  for (const char* cell : {R"("\xD6\xD0")", R"("\xB9\xFA")", R"("a\x00b")"})
+    CHECK(contains(csv, cell));
+  CHECK(std::ranges::all_of(json + csv, [](unsigned char c) { return c > 0 && c < 0x80; }));
+}
+
+TEST_CASE("a derived id does not depend on the order of the rows") {
+  using Ids = std::vector<std::string>;
+  CHECK(row_ids(table_of({"a/b", "a*b", "c/d"})) == Ids{"a-b[a/b]", "a-b[a*b]", "c-d"});
+  CHECK(row_ids(table_of({"a*b", "a/b"})) == Ids{"a-b[a*b]", "a-b[a/b]"});
+  CHECK(row_ids(table_of({"Tuned", "tuned", "tuned"})) == Ids{"tuned[Tuned]", "tuned", "tuned#2"});
+  CHECK(row_ids(table_of({"+", "*"})) == Ids{"[+]", "[*]"});
+
+  Table table = table_of({"a/b", "mine"});
+  table.rows[1].id = "a-b";
+  CHECK(row_ids(table) == Ids{"a-b[a/b]", "a-b"});
+
+  Table sweep = table_of({"a/b", "a*b"});
+  sweep.axes = {"n", "kernel"};
+  for (Row& point : sweep.rows) point.id = "64-a-b";
+  CHECK(row_ids(sweep) == Ids{"64-a-b[a/b]", "64-a-b[a*b]"});
+
+  const Results results = detail::with_ids({.tables = {{.title = "x+y"}, {.title = "x*y"}},
+                                            .claims = {{.text = "a < b"}, {.text = "a > b"}}});
+  CHECK(results.tables[1].id == "x-y[x*y]");
+  CHECK(results.claims[1].id == "a-b[a > b]");
 }

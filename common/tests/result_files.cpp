@@ -6,11 +6,11 @@
 #include <cstdio>
 #include <fstream>
 #include <iostream>
-#include <random>
 
 #include "stopwatch/course/lesson.hpp"
 #include "stopwatch/report/formats.hpp"
 #include "testing/runners/process.hpp"
+#include "testing/scratch.hpp"
 #include "testing/skipping.hpp"
 
 using namespace stopwatch;
@@ -55,18 +55,9 @@ std::string with_bom_and_crlf(const std::string& text) {
   return saved;
 }
 
-// A folder that contains only one earlier result file.
-struct Folder {
-  Folder() {
-    fs::create_directory(root);
-    put(earlier, to_json(on_cpu));
-  }
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder() {
-    std::error_code ignored;
-    fs::remove_all(root, ignored);
-  }
+// A working directory that contains only one earlier result file.
+struct Folder : testing::ScratchFolder {
+  Folder() { put(earlier, to_json(on_cpu)); }
 
   int run_with(const std::vector<std::string>& args,
                const std::function<void(Lesson&)>& experiments = correct) {
@@ -82,7 +73,6 @@ struct Folder {
     return code;
   }
 
-  [[nodiscard]] std::string path(const std::string& name) const { return (root / name).string(); }
   [[nodiscard]] std::ptrdiff_t files() const {
     return std::distance(fs::directory_iterator(root), {});
   }
@@ -101,19 +91,19 @@ struct Folder {
   // The run must stop before it prints anything, and keep a file that contains `text`.
   void check_refused(const std::string& flag, const std::string& name, const std::string& text) {
     CAPTURE(text);
-    put(path(name), text);
-    CHECK(run_with({flag, path(name)}) == 2);
-    CHECK(err.str().starts_with("test: '" + path(name) + "' is not a "));
+    put(name, text);
+    CHECK(run_with({flag, name}) == 2);
+    CHECK(err.str().starts_with("test: '" + name + "' is not a "));
     CHECK(out.str().empty());
-    CHECK(text_of(path(name)) == text);
+    CHECK(text_of(name) == text);
     CHECK(files() == 2);
-    fs::remove(path(name));
+    fs::remove(name);
   }
 
   About about = {.name = "test", .own_file = {"--own", "write its own file", "GPU", "own text"}};
-  fs::path root = fs::temp_directory_path() / concat("stopwatch test ", std::random_device{}());
-  std::string earlier = path("earlier.json");
-  std::string failed = path("earlier.failed.json");
+  fs::path root = fs::current_path();
+  std::string earlier = (root / "earlier.json").string();
+  std::string failed = (root / "earlier.failed.json").string();
   std::ostringstream out, err;
 };
 
@@ -135,9 +125,9 @@ std::string error_over(const std::string& text, const Results& results) {
 TEST_CASE("a good run replaces the files, and deletes an earlier failed run") {
   Folder folder;
   REQUIRE(folder.run_with({"--json", folder.earlier}, wrong) == 1);
-  CHECK(folder.run_with({"--json", folder.earlier, "--csv", folder.path("new.csv")}) == 0);
+  CHECK(folder.run_with({"--json", folder.earlier, "--csv", "new.csv"}) == 0);
   CHECK(text_of(folder.earlier).starts_with("{\"format\": 1,\n \"lesson\": \"test\""));
-  CHECK(text_of(folder.path("new.csv")).starts_with("lesson,device,"));
+  CHECK(text_of("new.csv").starts_with("lesson,device,"));
   CHECK(contains(folder.out.str(), "NOT HELD"));
   CHECK(folder.files() == 2);
 }
@@ -158,11 +148,11 @@ TEST_CASE("with --strict, a claim that does not hold fails the run, which is sti
 
 TEST_CASE("save_json follows the same rule as a lesson") {
   const Folder folder;
-  CHECK_THROWS_WITH(save_json(on_cpu, folder.path("missing/a.json")), Contains("cannot write"));
+  CHECK_THROWS_WITH(save_json(on_cpu, "missing/a.json"), Contains("cannot write"));
   CHECK_THROWS_WITH(save_json(on_cpu, ""), Contains("needs a file name"));
-  put(folder.path("kernel.cu"), "// Mine.");
-  CHECK_THROWS_WITH(save_json(on_cpu, folder.path("kernel.cu")), Contains("not a result file"));
-  CHECK(text_of(folder.path("kernel.cu")) == "// Mine.");
+  put("kernel.cu", "// Mine.");
+  CHECK_THROWS_WITH(save_json(on_cpu, "kernel.cu"), Contains("not a result file"));
+  CHECK(text_of("kernel.cu") == "// Mine.");
 
   CHECK_THROWS_WITH(save_json({}, folder.earlier), Contains("measured nothing"));
   folder.check_stale("measured nothing");
@@ -182,8 +172,8 @@ TEST_CASE("after start_json, a program that ends early leaves the earlier file m
   folder.check_stale("did not finish");
   save_json(on_gpu, folder.earlier);
   CHECK(folder.files() == 1);
-  put(folder.path("kernel.cu"), "// Mine.");
-  CHECK_THROWS_WITH(start_json(folder.path("kernel.cu")), Contains("not a result file"));
+  put("kernel.cu", "// Mine.");
+  CHECK_THROWS_WITH(start_json("kernel.cu"), Contains("not a result file"));
 }
 
 TEST_CASE("a file of another kind is refused before the run") {
@@ -219,7 +209,7 @@ TEST_CASE("a NAME.failed.json of another kind is neither replaced nor deleted") 
 
 TEST_CASE("a file that appears during the run is kept too") {
   Folder folder;
-  const std::string late = folder.path("late.json");
+  const std::string late = "late.json";
   CHECK(folder.run_with({"--json", late}, [&](Lesson& lesson) {
     correct(lesson);
     put(late, "My notes.");
@@ -307,32 +297,26 @@ TEST_CASE("an invalid command line shows that the earlier file is stale, and cre
   folder.check_stale("is not a flag");
   CHECK(folder.run_with({"--json", folder.earlier, "--device", "999"}) == 2);
   folder.check_stale("no such GPU");
-  CHECK(folder.run_with({"--json", folder.path("new.json"), "--device", "999"}) == 2);
+  CHECK(folder.run_with({"--json", "new.json", "--device", "999"}) == 2);
   CHECK(folder.run_with({"--json", folder.earlier, "--help"}) == 0);
   CHECK(folder.files() == 1);
 }
 
-TEST_CASE("a failed run is saved under its own name if no results would be replaced") {
-  Folder folder;
-  CHECK(folder.run_with({"--json", folder.path("new.json")}, wrong) == 1);
-  CHECK(contains(text_of(folder.path("new.json")), "\"correct\": false"));
-  put(folder.earlier, "");
-  CHECK(folder.run_with({"--json", folder.earlier}, [](Lesson&) { throw "early"; }) == 1);
-  CHECK(contains(text_of(folder.earlier), R"("error": "early")"));
-  CHECK(folder.files() == 2);
-}
-
-TEST_CASE("the rows that were measured before an error are saved, with the error") {
+TEST_CASE("a failed run is saved with its rows and its error, under its own name if that is free") {
   Folder folder;
   const auto stops = [](Lesson& lesson) {
     correct(lesson);
     throw "my text";
   };
-  CHECK(folder.run_with({"--json", folder.path("new.json")}, stops) == 1);
+  CHECK(folder.run_with({"--json", "new.json"}, stops) == 1);
   CHECK(folder.err.str() == "test: my text\n");
-  const std::string json = text_of(folder.path("new.json"));
+  const std::string json = text_of("new.json");
   CHECK(contains(json, R"("error": "my text")"));
   CHECK(contains(json, R"("median_us": 1)"));
+  put(folder.earlier, "");
+  CHECK(folder.run_with({"--json", folder.earlier}, wrong) == 1);
+  CHECK(contains(text_of(folder.earlier), "\"correct\": false"));
+  CHECK(folder.files() == 2);
   CHECK(folder.run_with({"--csv", "-"}, stops) == 1);
   CHECK(folder.out.str().ends_with(",\"my text\"\n"));
 }
@@ -340,7 +324,7 @@ TEST_CASE("the rows that were measured before an error are saved, with the error
 TEST_CASE("a file over 64 MiB is neither replaced nor saved") {
   Folder folder;
   constexpr std::size_t limit = std::size_t{64} * 1024 * 1024;
-  const std::string large = folder.path("large.json");
+  const std::string large = "large.json";
   fs::copy_file(folder.earlier, large);
   fs::resize_file(large, limit + 1);
   CHECK(folder.run_with({"--json", large}) == 2);
@@ -348,19 +332,20 @@ TEST_CASE("a file over 64 MiB is neither replaced nor saved") {
   CHECK(fs::file_size(large) == limit + 1);
 
   const auto error_at = [&](std::size_t bytes) {
-    ResultFiles files({.own = folder.path(concat(bytes))});
+    ResultFiles files({.own = concat(bytes)});
     return files.save({.results = {.error = "failed"}, .own_text = std::string(bytes, '1')});
   };
   CHECK(error_at(limit) == "failed");
   CHECK(contains(error_at(limit + 1), "would be larger than 64 MiB"));
   CHECK(folder.files() == 3);
+  for (const std::string& name : {large, concat(limit)}) fs::remove(name);
 }
 
 TEST_CASE("a path that cannot be written is rejected before the run") {
   Folder folder;
   for (const std::string& bad :
-       {folder.path("absent/a.csv"), folder.root.string(), folder.path("absent/"),
-        folder.earlier + "/a.csv", folder.path(std::string(300, 'n'))}) {
+       std::vector<std::string>{"absent/a.csv", folder.root.string(), "absent/",
+                                folder.earlier + "/a.csv", std::string(300, 'n')}) {
     CAPTURE(bad);
     CHECK(folder.run_with({"--json", folder.earlier, "--csv", bad}) == 1);
     CHECK(folder.err.str().starts_with("test: cannot write '" + bad + "': "));
@@ -372,7 +357,7 @@ TEST_CASE("a path that cannot be written is rejected before the run") {
 
 TEST_CASE("two flags cannot share a file") {
   Folder folder;
-  for (const std::string& same : {folder.path("./earlier.json"), folder.failed}) {
+  for (const std::string& same : std::vector<std::string>{"./earlier.json", folder.failed}) {
     CHECK(folder.run_with({"--json", folder.earlier, "--own", same}) == 2);
     folder.check_stale("--json and --own both write");
   }
@@ -381,7 +366,7 @@ TEST_CASE("two flags cannot share a file") {
 
 TEST_CASE("a lesson's own file is saved as carefully as its results") {
   Folder folder;
-  const std::string own = folder.path("own.txt");
+  const std::string own = "own.txt";
   CHECK(folder.run_with({"--own", "-"}) == 0);
   CHECK(folder.out.str() == "own text 1");
   put(own, "own text 0");
@@ -399,7 +384,7 @@ TEST_CASE("a lesson's own file is saved as carefully as its results") {
 TEST_CASE("if a lesson does not say how its own file starts, the new text shows it") {
   Folder folder;
   folder.about.own_file.start.clear();
-  const std::string own = folder.path("own.txt");
+  const std::string own = "own.txt";
   put(own, "// My kernel.");
   CHECK(folder.run_with({"--own", own}) == 1);
   CHECK(text_of(own) == "// My kernel.");
@@ -408,21 +393,13 @@ TEST_CASE("if a lesson does not say how its own file starts, the new text shows 
   CHECK(text_of(own) == "own text 1");
 }
 
-TEST_CASE("with a dash, standard output contains only the file") {
-  Folder folder;
-  CHECK(folder.run_with({"--json", "-"}) == 0);
-  CHECK(folder.out.str().starts_with("{\"format\": 1"));
-  CHECK(folder.out.str().ends_with("}\n"));
-  CHECK(contains(folder.err.str(), "Table"));
-}
-
 TEST_CASE("a file that is open as a descriptor is appended to") {
   NEEDS_LINUX();
   Folder folder;
   CHECK(folder.run_with({"--json", "/dev/stderr"}) == 0);
   CHECK(folder.err.str().starts_with("{\"format\": 1"));
 
-  const std::string log = folder.path("log.txt");
+  const std::string log = "log.txt";
   put(log, "My log.\n");
   std::FILE* appending = std::fopen(log.c_str(), "a");
   std::FILE* reading = std::fopen(log.c_str(), "r");
@@ -450,9 +427,9 @@ TEST_CASE("a symbolic link is kept, and a file keeps its permissions") {
   Folder folder;
   const fs::perms mine = fs::perms::owner_read | fs::perms::owner_write;
   fs::permissions(folder.earlier, mine);
-  fs::create_symlink("earlier.json", folder.path("link"));
-  CHECK(folder.run_with({"--json", folder.path("link")}) == 0);
-  CHECK(fs::is_symlink(folder.path("link")));
+  fs::create_symlink("earlier.json", "link");
+  CHECK(folder.run_with({"--json", "link"}) == 0);
+  CHECK(fs::is_symlink("link"));
   CHECK(contains(text_of(folder.earlier), R"("lesson": "test")"));
   CHECK(fs::status(folder.earlier).permissions() == mine);
 }

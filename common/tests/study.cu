@@ -1,11 +1,9 @@
-// Tests Study on the GPU and on the emulator. Times are compared only with work of known duration.
+// Tests Study and SweepStudy on the GPU and on the emulator, with the mistakes that they must find.
 #include "testing/testing.cuh"
-#ifdef __CUDACC__
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#endif
 
 using namespace stopwatch;
+using doctest::Contains;
+using testing::warns;
 
 namespace {
 
@@ -32,6 +30,44 @@ struct Fixture {
     return fault.substr(0, end);
   }
   std::string counts{};
+};
+
+__global__ void scale(const float* in, float* out, float factor) {
+  out[threadIdx.x] = factor * in[threadIdx.x];
+}
+
+__global__ void copy_values(const float* in, float* out) { out[threadIdx.x] = in[threadIdx.x]; }
+
+// Writes its result only if it finds the counter at `start`.
+__global__ void count_and_write(int* counter, int start, float* out) {
+  if ((*counter)++ != start) return;
+  for (int i = 0; i < 4; ++i) out[i] = 2;
+}
+
+__global__ void count_threads(int* total) { atomicAdd(total, 1); }
+
+const Settings quick{.cache = Cache::warm, .repeats = 2};
+
+// The problem is out[i] = 2 * in[i], on four elements.
+struct Doubling {
+  Table time(const Launch& launch) {
+    return study.time({{"it", launch}, {"correct", [&] { scale<<<1, 4>>>(in, out, 2); }}});
+  }
+  // The candidate after a wrong one must not be affected by it.
+  doctest::String fault_of(const Launch& launch) {
+    const Table table = time(launch);
+    CHECK(study.results().tables.back().id == "own");
+    CHECK(table["correct"].correct == true);
+    CHECK(table["correct"].time.samples == 2);
+    CHECK(table["it"].correct == false);
+    CHECK(table["it"].time.samples == 0);
+    return table["it"].fault.c_str();
+  }
+
+  Tolerance close{};
+  Study study{{.title = "Doubling", .work = {.bytes_written = 16}, .id = "own"}, quick};
+  const float* in = study.input(std::vector<float>(4, 1));
+  float* out = study.output("out", std::vector<float>(4, 2), close);
 };
 
 }  // namespace
@@ -65,19 +101,6 @@ TEST_CASE("an expected value that equals the poison must still be written") {
   CHECK(f.fault_of([&] { set<std::uint8_t><<<1, 6>>>(white, 255); }) == "");
 }
 
-TEST_CASE("a candidate cannot pass by using values that another left in scratch memory") {
-  RUNS_KERNELS();
-  Fixture f;
-  int* between = f.study.scratch<int>(6);
-  int* out = f.study.output("out", std::vector<int>(6, 7));
-  const Launch second = [&] { CUDA_CHECK(cudaMemcpyAsync(out, between, 24, cudaMemcpyDefault)); };
-  CHECK(f.fault_of([&] {
-    set<<<1, 6>>>(between, 7);
-    second();
-  }) == "");
-  CHECK(f.fault_of(second) != "");
-}
-
 TEST_CASE("a vector type takes a function for its tolerance") {
   RUNS_KERNELS();
   Fixture f;
@@ -106,22 +129,10 @@ TEST_CASE("an in-place input is reset before every launch, on its own stream") {
 TEST_CASE("a study rejects a missing output, missing counts and unequal sizes") {
   RUNS_KERNELS();
   Fixture f;
-  CHECK_THROWS_WITH(f.fault_of([] {}), doctest::Contains("the study has no output to verify"));
-  CHECK_THROWS_WITH(Study(f.lesson, {.title = "No counts"}), doctest::Contains("both are zero"));
+  CHECK_THROWS_WITH(f.fault_of([] {}), Contains("the study has no output to verify"));
+  CHECK_THROWS_WITH(Study(f.lesson, {.title = "No counts"}), Contains("both are zero"));
   CHECK_THROWS_WITH(f.study.in_place("y", std::vector{1}, std::vector{1, 2}),
                     "'y' has 1 initial values but 2 expected values. The two sizes must be equal");
-}
-
-TEST_CASE("a study needs no lesson") {
-  RUNS_KERNELS();
-  Study study({.title = "Alone", .work = {.bytes_written = 24}, .id = "own"},
-              {.cache = Cache::warm, .repeats = 3});
-  int* out = study.output("out", std::vector<int>(6, 7));
-  const Table table = study.time({{"correct", [&] { set<<<1, 6>>>(out, 7); }}, {"wrong", [] {}}});
-  CHECK(table["correct"].correct == true);
-  CHECK(table["correct"].time.samples == 3);
-  CHECK(table["wrong"].correct == false);
-  CHECK(study.results().tables.at(0).id == "own");
 }
 
 TEST_CASE("without a reference, candidates are compared with the first, and none is correct") {
@@ -191,7 +202,7 @@ TEST_CASE("a limit of the user's own needs a name and a positive time, but no co
   RUNS_KERNELS();
   Fixture f;
   for (const OwnLimit& limit : {OwnLimit{"PCIe", 0}, OwnLimit{"PCIe", INFINITY}, OwnLimit{"", 5}}) {
-    CHECK_THROWS_WITH(Study(f.lesson, {.limit = limit}), doctest::Contains("a positive time"));
+    CHECK_THROWS_WITH(Study(f.lesson, {.limit = limit}), Contains("a positive time"));
   }
   Study study(f.lesson, {.title = "Unknown", .limit = no_known_limit});
   int* out = study.output("out", std::vector<int>(6, 7));
@@ -226,16 +237,13 @@ TEST_CASE("a sweep marks invalid points and rows, and goes on") {
 TEST_CASE("a sweep rejects a bad plan, and fails if no point is valid") {
   RUNS_KERNELS();
   Fixture f;
-  CHECK_THROWS_WITH(SweepStudy(f.lesson, {"S", "n", {}, "threads"}),
-                    doctest::Contains("at least one"));
-  CHECK_THROWS_WITH(SweepStudy(f.lesson, {"S", "n", {1, 1}, "threads"}),
-                    doctest::Contains("twice"));
+  CHECK_THROWS_WITH(SweepStudy(f.lesson, {"S", "n", {}, "threads"}), Contains("at least one"));
+  CHECK_THROWS_WITH(SweepStudy(f.lesson, {"S", "n", {1, 1}, "threads"}), Contains("twice"));
   SweepStudy sweep({"S", "n", {1, 2}, "threads"}, {.cache = Cache::warm, .repeats = 1});
   CHECK_THROWS_WITH(sweep.time([](SweepStudy::Row&, std::size_t) {}),
                     "no point of the sweep could run. Invalid: the row did not call time().");
 }
 
-#ifdef __CUDACC__
 TEST_CASE("a study of many launches shows the host's time") {
   NEEDS_GPU();
   Fixture f;
@@ -249,31 +257,113 @@ TEST_CASE("a study of many launches shows the host's time") {
   CHECK(row.details.at(1).second > 300);
 }
 
-TEST_CASE("__half values are compared as numbers") {
-  const Tolerance loose{.relative = 0.01};
-  CHECK(loose(__half(1.005F), __half(1.0F)));
-  CHECK_FALSE(loose(made_of<__half>(poison_byte), __half(1.0F)));
-  CHECK(mismatch_text(0, __half(1.5F), __half(1.0F)) == "element 0 is 1.5 and should be 1");
+TEST_CASE("a kernel that is correct only in its first launch is wrong") {
+  RUNS_KERNELS();
+  Doubling job;
+  const DeviceArray<int> counter(std::vector<int>{0});
+  CHECK(job.fault_of([&] { count_and_write<<<1, 1>>>(counter.data(), 0, job.out); }) ==
+        Contains("a later one was not"));
+
+  int* in_scratch = job.study.scratch<int>(1);  // Poison is -1.
+  CHECK(job.fault_of([&] { count_and_write<<<1, 1>>>(in_scratch, -1, job.out); }) ==
+        Contains("a later one was not"));
 }
 
-template <class T>
-void check_random_range() {
-  std::vector<float> values;
-  for (const T value : random_values<T>(100'000, 1)) values.push_back(static_cast<float>(value));
-  const auto [least, most] = std::ranges::minmax(values);
-  CHECK((least >= -1 && least < -0.99 && most > 0.99 && most < 1));
+TEST_CASE("a candidate that reuses its own earlier result from scratch memory is wrong") {
+  RUNS_KERNELS();
+  Doubling job;
+  auto* cached = job.study.scratch<float>(4);
+  bool is_first = true;
+  CHECK(job.fault_of([&] {
+    if (std::exchange(is_first, false)) scale<<<1, 4>>>(job.in, cached, 2);
+    copy_values<<<1, 4>>>(cached, job.out);
+  }) == Contains("a later one was not"));
 }
 
-TEST_CASE("random __half and bfloat16 values are from -1 up to 1") {
-  check_random_range<__half>();
-  check_random_range<__nv_bfloat16>();
+TEST_CASE("the candidate that changes an input is blamed, and the input is restored") {
+  RUNS_KERNELS();
+  Doubling job;
+  auto* writable = const_cast<float*>(job.in);
+  CHECK(job.fault_of([&] {
+    scale<<<1, 4>>>(job.in, job.out, 2);
+    scale<<<1, 1>>>(job.in, writable + 3, 2);
+  }) == Contains("it changed input 1, which is read-only (first at element 3)"));
+  CHECK(job.fault_of([&] {
+    scale<<<1, 4>>>(job.in, writable, 5);
+    throw std::runtime_error("my error");
+  }) == "my error");
 }
 
-TEST_CASE("a reset is outside the timed region") {
-  NEEDS_GPU();
-  const Measurement result = measure([] { spin<<<1, 1>>>(100); }, {},
-                                     {.repeats = 3, .reset = [] { spin<<<1, 1>>>(100'000); }});
-  CHECK(result.time.min_us > 98);
-  CHECK(result.time.min_us < 100'000);
+TEST_CASE("a write past the end is found in scratch memory, and when it copies a guard zone") {
+  RUNS_KERNELS();
+  Doubling job;
+  auto* between = job.study.scratch<float>(4);
+  const auto two_steps = [&](unsigned first_count, unsigned second_count) {
+    return [&, first_count, second_count] {
+      scale<<<1, first_count>>>(job.in, between, 2);
+      copy_values<<<1, second_count>>>(between, job.out);
+    };
+  };
+  CHECK(job.time(two_steps(4, 4))["it"].correct == true);
+  CHECK(job.fault_of(two_steps(5, 4)) == "in scratch array 1, a write past the end, at element 4");
+  CHECK(job.fault_of(two_steps(4, 5)) == "in 'out', a write past the end, at element 4");
 }
-#endif
+
+TEST_CASE("a tolerance that accepts zeros gives every candidate a warning") {
+  RUNS_KERNELS();
+  for (const double absolute : {1.9, 2.0}) {
+    Doubling job{.close = {.absolute = absolute}};
+    const Table table = job.time([] {});
+    CHECK(warns(table["it"], warning::accepts_zeros) == (absolute == 2));
+    CHECK(warns(table["correct"], warning::accepts_zeros) == (absolute == 2));
+  }
+}
+
+TEST_CASE("a byte count that is lower than the checked output gets a query") {
+  RUNS_KERNELS();
+  const auto query_for = [](const Work& work) -> doctest::String {
+    Study study({.title = "Doubling", .work = work}, quick);
+    const float* in = study.input(std::vector<float>(4, 1));
+    float* out = study.output("out", std::vector<float>(4, 2));
+    study.in_place("own", std::vector<float>(2, 1), std::vector<float>(2, 1));
+    study.unverified_output<float>("unchecked", 1);
+    study.scratch<float>(100);
+    const Row row = study.time({{"it", [&] { scale<<<1, 4>>>(in, out, 2); }}})["it"];
+    for (const std::string& text : row.warnings) {
+      if (text.starts_with("Check the byte count")) return text.c_str();
+    }
+    return "";
+  };
+  CHECK(query_for({.bytes_read = 6, .bytes_written = 7}) == Contains("once moves 52 bytes"));
+  CHECK(query_for({.bytes_read = 24, .bytes_written = 28}) == "");
+}
+
+TEST_CASE("no expected values, or the wrong number of them, never pass") {
+  RUNS_KERNELS();
+  const GuardedOutput<int> three(3), none(0);
+  CHECK(three.fault({-1, -1, -1, -1}) == "the output has 3 elements, but 4 are expected");
+  CHECK(three.fault({}) == "the output has 3 elements, but 0 are expected");
+  CHECK(none.fault({}) == detail::nothing_to_check);
+  CHECK(matches_on_host(std::span<int>(), Random<int>{})([] {}) == detail::nothing_to_check);
+  Study study({.limit = no_known_limit}, quick);
+  study.output("out", std::vector<int>());
+  CHECK_THROWS_WITH(study.time({{"it", [] {}}}), "the output 'out' has no elements to verify");
+}
+
+TEST_CASE("an integer total that is never zeroed is wrong, even within the tolerance") {
+  RUNS_KERNELS();
+  Study study({.limit = no_known_limit}, quick);
+  int* total = study.output("total", std::vector<int>(1, 256), Tolerance{.relative = 0.01});
+  const Row row = study.time({{"it", [&] { count_threads<<<1, 256>>>(total); }}})["it"];
+  CHECK(row.correct == false);
+  CHECK(row.fault.find("is never reset") != std::string::npos);
+}
+
+TEST_CASE("a candidate that throws gets its own row, and the others are timed") {
+  RUNS_KERNELS();
+  Doubling job;
+  CHECK(job.fault_of([] { throw "my text"; }) == "my text");
+  CHECK(job.fault_of([] { throw 7; }) == Contains("not a std::exception"));
+  CHECK(job.time([] { throw std::string("text"); })["it"].failed);
+  CHECK_FALSE(job.time([] {})["it"].failed);
+}

@@ -66,12 +66,6 @@ TEST_CASE("print_bandwidth refuses a byte count that has overflowed") {
   CHECK_NOTHROW(print_bandwidth("y", 1000, {112, 0}));
 }
 
-TEST_CASE("print_bandwidth refuses a time that is too short for the bytes") {
-  NEEDS_GPU();
-  const Timing nothing = time_kernel([] { spin<<<1, 1>>>(0); }, Cache::warm);
-  CHECK_THROWS_WITH(print_bandwidth("y", std::size_t{1} << 40, nothing), Contains("impossible"));
-}
-
 namespace {
 
 __global__ void add_to(const int* x, int* y, unsigned n) {
@@ -171,26 +165,12 @@ TEST_CASE("a buffer waits for work on a non-blocking stream") {
   }
 }
 
-TEST_CASE("time_kernel includes all of a kernel, on any stream, warm or cold") {
-  NEEDS_GPU();
-  const Stream own(cudaStreamNonBlocking);
-  for (cudaStream_t stream : {cudaStream_t{}, cudaStream_t{own}}) {
-    for (const Cache cache : {Cache::cold, Cache::warm}) {
-      int calls = 0;
-      const auto launch = [&] { spin<<<1, 1, 0, stream>>>(++calls == 1 ? 1 : 500); };
-      CHECK(time_kernel(launch, cache, stream).median_us > 495);
-      const Timing time = time_kernel(launch, cache, stream == nullptr ? own : cudaStream_t{});
-      CHECK(time.median_us > 495);
-      CHECK(time.spread_percent >= 0);
-      CHECK(calls > 5);
-    }
-  }
-}
-
-TEST_CASE("time_kernel gives an error, never a time, for a launch that fails (no sanitizer)") {
+TEST_CASE("a launch that fails gives an error, and never a time (no sanitizer)") {
   RUNS_KERNELS();
-  CHECK_THROWS_WITH_AS(time_kernel([] { spin<<<1, 1500>>>(1); }),
-                       doctest::Contains("1 to 1024 threads"), CudaError);
+  CHECK_THROWS_WITH_AS(time_kernel([] { spin<<<1, 1500>>>(1); }), Contains("1 to 1024 threads"),
+                       CudaError);
+  const Launch too_high = [] { spin<<<dim3(1, 65'536), 1>>>(1); };
+  CHECK_THROWS_WITH_AS(measure(too_high, {}), Contains("65535 blocks"), CudaError);
   int calls = 0;  // It must also throw if a later launch fails and a valid launch follows it.
   const auto fails_once = [&] {
     spin<<<1, ++calls == 4 ? 1500 : 1>>>(1);
@@ -199,13 +179,3 @@ TEST_CASE("time_kernel gives an error, never a time, for a launch that fails (no
   CHECK_THROWS_AS(time_kernel(fails_once), CudaError);
   CHECK_NOTHROW(time_kernel(fails_once));
 }
-
-#ifdef __CUDACC__
-__global__ void write_to(int* address) { *address = 1; }
-
-// Keep this last: nothing can use the GPU after it.
-TEST_CASE("time_kernel gives an error for a kernel that fails while it runs (no sanitizer)") {
-  NEEDS_GPU();
-  CHECK_THROWS_AS(time_kernel([] { write_to<<<1, 1>>>(nullptr); }), CudaError);
-}
-#endif

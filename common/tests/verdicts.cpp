@@ -7,7 +7,6 @@
 #include "stopwatch/study/conclusions.hpp"
 #include "stopwatch/study/counts.hpp"
 #include "stopwatch/verify/compare.hpp"
-#include "testing/gpus.hpp"
 #include "testing/runners/process.hpp"
 
 using namespace stopwatch;
@@ -25,12 +24,31 @@ detail::CandidateResult timed(const char* name, double us, const Limits& limits)
 }
 
 using Candidates = std::vector<detail::CandidateResult>;
-const Device& h100 = testing::gpus[0];
-const int majors[] = {9, 9, 7, 8, 8, 12};  // The compute capabilities of testing::gpus.
+
+struct Gpu : Device {
+  int major = 0;  // Of its compute capability.
+};
+
+Gpu gpu_with(int major, int sms, double rated_mhz, std::size_t l2_kib, double memory_mhz,
+             int bus_bits) {
+  return {{.peak_gbps = memory_peak_gbps(memory_mhz, bus_bits),
+           .l2_bytes = l2_kib << 10,
+           .multiprocessors = sms,
+           .rated_mhz = rated_mhz},
+          major};
+}
+
+// The facts that CUDA reports. The last four are from published deviceQuery output.
+const std::vector<Gpu> gpus = {gpu_with(9, 132, 1980, 51'200, 2619, 5120),     // H100
+                               gpu_with(9, 132, 1980, 61'440, 3201, 6016),     // H200
+                               gpu_with(7, 40, 1590, 4096, 5001, 256),         // T4
+                               gpu_with(8, 28, 1777, 2304, 7501, 192),         // RTX 3060
+                               gpu_with(8, 128, 2520, 73'728, 10'501, 384),    // RTX 4090
+                               gpu_with(12, 170, 2407, 98'304, 14'001, 512)};  // RTX 5090
+const Gpu& h100 = gpus[0];
 
 // The limits of the recorded runs: a copy reaches 92% of the peak, and fp32 has 128 units per SM.
-Limits limits_of(const Work& work, const Device& gpu = h100, int major = 9,
-                 Cache cache = Cache::cold) {
+Limits limits_of(const Work& work, const Gpu& gpu = h100, Cache cache = Cache::cold) {
   const double fp32_per_us = 2 * 128 * gpu.multiprocessors * gpu.rated_mhz;
   const double copy_us = static_cast<double>(work.bytes()) / (0.92 * gpu.peak_gbps) / 1e3;
   return {.floor_us = 3.2,
@@ -38,7 +56,7 @@ Limits limits_of(const Work& work, const Device& gpu = h100, int major = 9,
           .memory_us = std::max(copy_us, 3.7),
           .arithmetic_us = 3.2 + static_cast<double>(work.operations) / fp32_per_us,
           .shortest_us = shortest_possible_us(work, gpu, cache),
-          .shortest_arithmetic_us = shortest_arithmetic_us(work, Arithmetic::fp32, gpu, major),
+          .shortest_arithmetic_us = shortest_arithmetic_us(work, Arithmetic::fp32, gpu, gpu.major),
           .peak_us = time_at_peak_us(work, gpu, cache)};
 }
 
@@ -107,8 +125,8 @@ TEST_CASE("a time is impossible only if the data beyond the L2 cache cannot move
 
 TEST_CASE("arithmetic that the compiler removed is impossible on every GPU") {
   const Work work{.operations = std::uint64_t{160'000} << 20};
-  for (std::size_t k = 0; k < testing::gpus.size(); ++k) {
-    const Verdict verdict = verdict_for(3.88, limits_of(work, testing::gpus[k], majors[k]));
+  for (const Gpu& gpu : gpus) {
+    const Verdict verdict = verdict_for(3.88, limits_of(work, gpu));
     CHECK(verdict.text == "faster than the arithmetic limit allows");
     CHECK_FALSE(verdict.is_possible);
     CHECK(contains(verdict.footnote, "compiler probably removed"));
@@ -128,8 +146,8 @@ TEST_CASE("the peak of each GPU's Tensor Cores is possible") {
   // The theoretical TOPS of the smallest data type above one bit, with sparsity if the GPU has it.
   const double tera_operations[] = {3958, 3958, 260, 408, 2643, 3352};
   const Work work{.operations = 1'000'000'000'000};
-  for (std::size_t k = 0; k < testing::gpus.size(); ++k) {
-    const Limits limits = limits_of(work, testing::gpus[k], majors[k]);
+  for (std::size_t k = 0; k < gpus.size(); ++k) {
+    const Limits limits = limits_of(work, gpus[k]);
     CHECK(verdict_for(1e6 / tera_operations[k], limits).is_possible);
   }
   const Device b200{.multiprocessors = 148, .rated_mhz = 1965};
@@ -150,7 +168,7 @@ TEST_CASE("unchecked arithmetic that is faster than its measured limit is not co
 }
 
 TEST_CASE("a byte count above the theoretical bandwidth gives no verdict to any candidate") {
-  for (const Device& gpu : testing::gpus) {
+  for (const Gpu& gpu : gpus) {
     const Work work{4 * gpu.l2_bytes, 4 * gpu.l2_bytes};
     const Limits limits = limits_of(work, gpu);
     for (const double share : {1.01, 1.08}) {
@@ -173,9 +191,9 @@ TEST_CASE("a byte count above the theoretical bandwidth gives no verdict to any 
 }
 
 TEST_CASE("data in the L2 cache can be faster than the theoretical bandwidth") {
-  for (const Device& gpu : testing::gpus) {
+  for (const Gpu& gpu : gpus) {
     const Work half_of_l2{gpu.l2_bytes / 4, gpu.l2_bytes / 4};
-    Limits warm = limits_of(half_of_l2, gpu, 9, Cache::warm);
+    Limits warm = limits_of(half_of_l2, gpu, Cache::warm);
     warm.launch_us = warm.floor_us = 0.1;
     CHECK(verdict_for(warm.memory_us / 2, warm).text == "memory-bound");
   }
@@ -246,6 +264,7 @@ TEST_CASE("a candidate whose limit is unknown, or does not apply, is still compa
   CHECK(text.find("'tensor' is 12.0x as fast as 'plain'") != std::string::npos);
   CHECK(text.find("'tensor' is 2.00x as fast as 'unknown'") != std::string::npos);
   CHECK(detail::within_limits_claim({}, results).held);
+  CHECK_FALSE(contains(detail::within_limits_claim({}, results).evidence, "%"));
   CHECK_FALSE(detail::within_limits_claim({}, {timed("missed", 4, fp32)}).held);
 }
 
@@ -260,11 +279,6 @@ TEST_CASE("a limit of the user's own takes the place of the memory and arithmeti
   CHECK(verdict_for(500, unknown).text == "");
   CHECK_FALSE(verdict_for(500, unknown).is_slow);
   CHECK_FALSE(verdict_for(19, unknown).is_possible);
-}
-
-TEST_CASE("a limit that does not apply gives no percentage") {
-  const std::vector results = {timed("tensor", 100, {3, 3, 10, 1178, 5})};
-  CHECK(detail::within_limits_claim({}, results).evidence.find('%') == std::string::npos);
 }
 
 TEST_CASE("the bars show what limits the fastest candidate") {
