@@ -1,16 +1,25 @@
-// Tests warnings, error messages, and the cost of a memory access.
+// Tests the parts of the layer timing that need no GPU: statistics, traces and warnings.
 #include <doctest/doctest.h>
 
-#include "stopwatch/core/access.hpp"
-#include "stopwatch/core/failure.hpp"
-#include "stopwatch/core/open_device.hpp"
-#include "stopwatch/course/sizes.hpp"
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "stopwatch/timing/cupti_tracer.hpp"
 #include "stopwatch/timing/measurement.hpp"
 
 using namespace stopwatch;
-using doctest::Contains;
+using doctest::Approx;
 
 namespace {
+
+// Skewed, as real timings are. Their true median is 100.
+std::vector<double> timings(std::mt19937_64& random, std::size_t count, double sigma = 0.5) {
+  std::lognormal_distribution<double> distribution(std::log(100.0), sigma);
+  std::vector<double> us(count);
+  for (double& one : us) one = distribution(random);
+  return us;
+}
 
 const Device gpu{.peak_gbps = 1000, .l2_bytes = 50 << 20};
 
@@ -24,13 +33,53 @@ Measurement without_warnings() {
 
 std::vector<std::string> only(const char* warning) { return {warning}; }
 
-std::vector<std::size_t> lanes(std::size_t first, std::size_t gap) {
-  std::vector<std::size_t> elements(warp_lanes);
-  for (std::size_t lane = 0; lane < elements.size(); ++lane) elements[lane] = first + lane * gap;
-  return elements;
+}  // namespace
+
+TEST_CASE("a summary matches known values") {
+  const Summary odd = summarise({40, 10, 30, 20, 100});
+  CHECK(odd.samples == 5);
+  CHECK(odd.min_us == 10);
+  CHECK(odd.median_us == 30);
+  CHECK(odd.mean_us == 40);
+  CHECK(odd.spread_percent == Approx(100.0 * (40 - 20) / 30));
+  CHECK(summarise({1, 2, 3, 10}).median_us == 2.5);
+  CHECK(summarise({1, 2, 3, 10}).spread_percent == Approx(100 * (4.75 - 1.75) / 2.5));
+  double next = 0;
+  CHECK(sample(3, [&] { return ++next; }).median_us == 2);
 }
 
-}  // namespace
+TEST_CASE("too few samples give NaN, not zero") {
+  CHECK(std::isnan(summarise({}).median_us));
+  CHECK(std::isnan(summarise({7}).spread_percent));
+  CHECK(std::isnan(summarise({0, 0, 0}).spread_percent));
+}
+
+TEST_CASE("property: sampling until the median is stable ends within 0.5% of the true median") {
+  CHECK_FALSE(median_is_steady(std::vector<double>(19, 5.0)));
+  CHECK(median_is_steady(std::vector<double>(20, 5.0)));
+  std::mt19937_64 random(6);
+  int close = 0;
+  for (int round = 0; round < 100; ++round) {
+    REQUIRE_FALSE(median_is_steady(timings(random, 50)));
+    std::vector<double> us;
+    while (!median_is_steady(us))
+      std::ranges::copy(timings(random, 10, 0.02), std::back_inserter(us));
+    if (std::abs(summarise(us).median_us - 100) < 0.5) ++close;
+  }
+  CHECK(close >= 95);
+}
+
+TEST_CASE(
+    "a traced sample spans only the work between its boundaries, without the timer's kernels") {
+  const auto at = [](const char* name, double start_us, double end_us) {
+    return GpuActivity{name, start_us, end_us, 0};
+  };
+  const std::vector<GpuActivity> traced = {
+      at("reset", 0, 5),   at("a::mark", 6, 7),   at("delay", 8, 50),   at("long", 51, 70),
+      at("short", 52, 55), at("a::mark", 71, 72), at("reset", 73, 80),  at("a::mark", 81, 82),
+      at("delay", 83, 90), at("a::mark", 91, 92), at("a::mark", 93, 94)};
+  CHECK(spans_between(traced, "mark", 1) == std::vector<double>{19, 0});
+}
 
 TEST_CASE("each warning has its own cause") {
   Measurement result = without_warnings();
@@ -113,68 +162,4 @@ TEST_CASE("a rested time gets a warning if a sustained one is likely to be longe
   CHECK(warnings(20.2, {32 << 20, 32 << 20}) == only(warning::rested_cache));
   CHECK(warnings(200, {32 << 20, 32 << 20}).empty());
   CHECK(warnings(350, {512 << 20, 512 << 20}).empty());
-}
-
-TEST_CASE("the driver's log replaces the list of launch limits only if it has the cause") {
-  const std::string error = "invalid argument. A launch takes 1 to 1024 threads";
-  const std::string failed =
-      "[12:00][7][CUDA][E] Returning 1 (CUDA_ERROR_INVALID_VALUE) from cuLaunchKernel\n";
-  const std::string explained = "[12:00][7][CUDA][E] The block is too large\n" + failed;
-  CHECK(detail::with_logged_cause(error, explained) ==
-        "invalid argument. The driver says: The block is too large");
-  CHECK(detail::with_logged_cause(error, explained + failed) == error);
-  CHECK(detail::with_logged_cause(error, "") == error);
-  CHECK(detail::with_logged_cause("another error", explained) == "another error");
-}
-
-TEST_CASE("only a missing GPU or driver is skipped, and an old driver or a stub is an error") {
-  CHECK_FALSE(means_no_gpu(cudaSuccess, 13'000));
-  CHECK(means_no_gpu(cudaErrorNoDevice, 13'000));
-  CHECK(means_no_gpu(cudaErrorInsufficientDriver, 0));
-  CHECK_THROWS_WITH(means_no_gpu(cudaErrorInsufficientDriver, 11'080),
-                    Contains("Update the driver"));
-  CHECK_THROWS_WITH(means_no_gpu(cudaErrorStubLibrary, 0), Contains("stubs folder"));
-}
-
-TEST_CASE("a CUDA error includes its location, its name and its fix") {
-  CHECK_NOTHROW(CUDA_CHECK(cudaSuccess));
-  CHECK_THROWS_WITH_AS(CUDA_CHECK(cudaErrorNotReady), Contains("diagnosis.cpp:"), CudaError);
-  CHECK_THROWS_WITH(CUDA_CHECK(cudaErrorNoKernelImageForDevice), Contains("ARCHITECTURES=native"));
-  CHECK_THROWS_WITH(CUDA_CHECK(cudaErrorUnsupportedPtxVersion), Contains("newer than the driver"));
-  CHECK(explain(cudaErrorUnsupportedPtxVersion).find("..") == std::string::npos);
-  CHECK_THROWS_WITH(CUDA_CHECK(cudaErrorMisalignedAddress), Contains("lesson 07"));
-}
-
-TEST_CASE("a block count rounds up, and never overflows") {
-  CHECK(blocks_for(10'240'000, 1024) == 10'000);
-  CHECK(blocks_for(10'240'001, 1024) == 10'001);
-  CHECK_THROWS(blocks_for(max_elements, 256));
-  CHECK(tiles_for(33, 64, 32) == 4);
-  CHECK_THROWS(tiles_for(1 << 20, 1 << 20, 16));
-}
-
-TEST_CASE("requesting too much host memory gives an error message") {
-  CHECK_NOTHROW(require_host_memory(1 << 20));
-#ifdef __linux__
-  CHECK_THROWS_WITH(require_host_memory(max_elements << 10), Contains("too little host memory"));
-#endif
-}
-
-TEST_CASE("sectors and bank conflicts are computed from the addresses") {
-  CHECK(sectors_touched(lanes(0, 1), 1) == 1);
-  CHECK(sectors_touched(lanes(0, 1), 4) == 4);
-  CHECK(sectors_touched(lanes(1, 1), 4) == 5);
-  CHECK(sectors_touched(lanes(0, 8192), 4) == 32);
-  CHECK(bank_conflict_degree(lanes(0, 32)) == 32);
-  CHECK(bank_conflict_degree(lanes(0, 33)) == 1);
-  CHECK(bank_conflict_degree(lanes(0, 34)) == 2);
-  CHECK(bank_conflict_degree(lanes(5, 0)) == 1);
-}
-
-TEST_CASE("a GPU that is full or busy is an error with a fix, and not a missing GPU") {
-  CHECK_THROWS_WITH(require_unoccupied(cudaErrorMemoryAllocation),
-                    doctest::Contains("the GPU's memory is full"));
-  CHECK_THROWS_WITH(require_unoccupied(cudaErrorDevicesUnavailable),
-                    doctest::Contains("nvidia-smi"));
-  CHECK_NOTHROW(require_unoccupied(cudaErrorInsufficientDriver));
 }
