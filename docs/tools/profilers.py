@@ -51,6 +51,7 @@ def report_in(log: str) -> str:
     if not report.strip():
         raise LookupError(f"ncu profiled no kernel:\n{log}")
     first_entries: dict[str, str] = {}  # An entry's first line names the kernel and its grid.
-    for entry in report.strip("\n").split("\n\n"):
+    # With --nvtx, an entry has an empty line after its first one.
+    for entry in report.replace("\n\n    ", "\n    ").strip("\n").split("\n\n"):
         first_entries.setdefault(entry.partition("\n")[0], entry)
     return "".join(f"{entry}\n\n" for entry in first_entries.values())
