@@ -21,7 +21,7 @@ const Device discrete{.peak_gbps = 3352};
 const KernelLaunch usual{.blocks = 200'000, .threads = 256, .registers = 16};
 
 GpuActivity kernel(const KernelLaunch& launch, double start_us = 0, double end_us = 1000) {
-  return {"k", start_us, end_us, 0, launch};
+  return {"k", start_us, end_us, launch};
 }
 
 std::string ids_of(const detail::SlowWork& work, const detail::SmResources& sm = h100) {
@@ -41,7 +41,7 @@ bool says(const KernelLaunch& launch, const std::string& words) {
 // A memory-bound candidate that is one launch of the kernel `function`.
 detail::SlowWork slow(const std::string& name, const std::string& function,
                       const KernelLaunch& launch, double us) {
-  return {.trace = {{function, 0, us, 0, launch}}, .us = us, .name = name, .range = "r-" + name};
+  return {.trace = {{function, 0, us, launch}}, .us = us, .name = name, .range = "r-" + name};
 }
 
 // The main cause of each candidate.
@@ -95,12 +95,12 @@ TEST_CASE("a launch that fills the GPU is not blamed") {
 TEST_CASE("only what takes a real part of the time is named, the largest first") {
   const KernelLaunch one_block{1, 256, 0, 16};
   CHECK(ids_of({{kernel(usual, 0, 990), kernel(one_block, 991, 1000)}, 1000}) == "");
-  const GpuActivity transfer{"H2D copy", 0, 600, 0, {}, true};
+  const GpuActivity transfer{"H2D copy", 0, 600, {}, true};
   const detail::SlowWork both{{transfer, kernel(one_block, 600, 1000)}, 1000};
   CHECK(ids_of(both) == "transfers small-grid");
   CHECK(detail::causes_of(both, h100)[0].text.find("60.0% of the time") != std::string::npos);
   CHECK(detail::causes_of(both, h100)[0].text.find("pageable") != std::string::npos);
-  CHECK(ids_of({{{"copy", 0, 600, 0}, kernel(usual, 600, 1000)}, 1000}) == "");
+  CHECK(ids_of({{{"copy", 0, 600}, kernel(usual, 600, 1000)}, 1000}) == "");
   CHECK(ids_of({{}, 1000}) == "");
 }
 
@@ -119,7 +119,7 @@ TEST_CASE("long kernels that run at the same time are not called short") {
 }
 
 TEST_CASE("transfers are not blamed for the time that the user's own limit allows") {
-  const std::vector<GpuActivity> trace = {{"H2D copy", 0, 1000, 0}, kernel(usual, 1000, 1500)};
+  const std::vector<GpuActivity> trace = {{"H2D copy", 0, 1000}, kernel(usual, 1000, 1500)};
   CHECK(ids_of({trace, 1500}) == "transfers");
   CHECK(ids_of({trace, 1500, false, 1000}) == "");
   const std::vector<SlowCause> causes = detail::causes_of({trace, 1500, false, 400}, h100);
@@ -145,7 +145,7 @@ TEST_CASE("a cause is ruled out if the same kernel is as slow without it") {
   CHECK(main_causes({few, {.us = 1000, .trace_problem = "it is missing"}}) == "small-grid none");
 
   detail::SlowWork with_transfer = slow("transfer", "k", usual, 500);
-  with_transfer.trace.push_back({"H2D copy", 500, 1000, 1});
+  with_transfer.trace.push_back({"H2D copy", 500, 1000});
   with_transfer.us = 1000;
   CHECK(main_causes({with_transfer, slow("b", "k", usual, 1000)}) == "transfers none");
 }

@@ -72,7 +72,7 @@ TEST_CASE("property: sampling until the median is stable ends within 0.5% of the
 TEST_CASE(
     "a traced sample spans only the work between its boundaries, without the timer's kernels") {
   const auto at = [](const char* name, double start_us, double end_us) {
-    return GpuActivity{name, start_us, end_us, 0};
+    return GpuActivity{name, start_us, end_us};
   };
   const std::vector<GpuActivity> traced = {
       at("reset", 0, 5),   at("a::mark", 6, 7),   at("delay", 8, 50),   at("long", 51, 70),

@@ -13,7 +13,8 @@ namespace stopwatch {
 namespace {
 
 constexpr CUpti_ActivityKind traced_kinds[] = {
-    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
+    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+    CUPTI_ACTIVITY_KIND_MEMSET};
 
 // These are global because CUPTI's buffer callbacks have no user pointer.
 SharedLibrary cupti;
@@ -92,6 +93,10 @@ std::optional<GpuRecord> read_gpu_record(const CUpti_Activity& record) {
                        copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
     return read;
   }
+  if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {  // From one GPU, or one context, to another.
+    const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpyPtoP4&>(record);
+    return shared_fields("copy", copy, copy.bytes);
+  }
   if (record.kind != CUPTI_ACTIVITY_KIND_MEMSET) return std::nullopt;
   const auto& fill = reinterpret_cast<const CUpti_ActivityMemset4&>(record);
   return shared_fields("memset", fill, fill.bytes);
@@ -111,18 +116,21 @@ std::string plain_name(const char* mangled) {
   return name;
 }
 
-CuptiSession::CuptiSession(const std::string& library, Reader reader, CUpti_CallbackFunc callback) {
+CuptiSession::CuptiSession(const std::string& library, Reader reader, CUpti_CallbackFunc callback,
+                           CUpti_TimestampCallbackFunc clock) {
   open_library(library);
   std::uint32_t version = 0;
   check_cupti(CUPTI(cuptiGetVersion)(&version));
   if (version == 130000) {  // Its cuptiActivityDisable can deadlock, and its flush can crash.
     throw std::runtime_error(
-        "its first release for CUDA 13.0 can hang (install 13.0 Update 1 or later)");
+        "its first release for CUDA 13.0 can hang (install 13.0 Update 1 or later. If PyTorch "
+        "brought it, upgrade PyTorch or its wheel nvidia-cuda-cupti)");
   }
   CUpti_SubscriberHandle subscriber = nullptr;
   check_cupti(CUPTI(cuptiSubscribe)(&subscriber, callback, nullptr));  // Only one client may trace.
   subscription_.reset(subscriber);
   record_reader = reader;
+  if (clock != nullptr) check_cupti(CUPTI(cuptiActivityRegisterTimestampCallback)(clock));
   check_cupti(CUPTI(cuptiActivityRegisterCallbacks)(allocate_buffer, read_buffer));
   for (const CUpti_ActivityKind kind : traced_kinds) check_cupti(CUPTI(cuptiActivityEnable)(kind));
 }

@@ -47,8 +47,9 @@ class CuptiSession {
  public:
   using Reader = void (*)(const CUpti_Activity&);
 
-  // If `library` is empty, it loads the CUDA Toolkit's CUPTI.
-  CuptiSession(const std::string& library, Reader reader, CUpti_CallbackFunc callback = nullptr);
+  // If `library` is empty, it loads the CUDA Toolkit's CUPTI. `clock` replaces CUPTI's own clock.
+  CuptiSession(const std::string& library, Reader reader, CUpti_CallbackFunc callback = nullptr,
+               CUpti_TimestampCallbackFunc clock = nullptr);
   [[nodiscard]] CUpti_SubscriberHandle subscriber() const { return subscription_.get(); }
 
  private:

@@ -32,7 +32,7 @@ void keep(const CUpti_Activity& record) {
   };
   const std::scoped_lock lock(finished_mutex);
   finished.push_back({plain_name(work->name), on_our_clock(work->start_ns),
-                      on_our_clock(work->end_ns), work->call, work->launch, work->is_pageable});
+                      on_our_clock(work->end_ns), work->launch, work->is_pageable});
 }
 
 constexpr CUpti_CallbackId launch_calls[] = {
@@ -126,8 +126,8 @@ void CuptiTracer::record_local_memory() {
 std::vector<GpuActivity> CuptiTracer::take() {
   if (!session_) return {};
   std::vector<GpuActivity> traced = Session::take();
-  std::ranges::sort(traced, {},
-                    [](const GpuActivity& one) { return std::pair(one.call, one.start_us); });
+  // CUPTI's correlation ids would give the order of queuing, but they can be wrong for a graph.
+  std::ranges::sort(traced, {}, &GpuActivity::start_us);
   return traced;
 }
 

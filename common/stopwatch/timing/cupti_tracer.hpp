@@ -18,7 +18,6 @@ struct KernelLaunch {
 struct GpuActivity {
   std::string name;         // A kernel's name, or "H2D copy", "D2H copy", "copy" or "memset".
   double start_us, end_us;  // On the clock of now_us().
-  std::uint32_t call;       // Increases with each CUDA call that the host makes.
   KernelLaunch launch{};
   bool is_pageable = false;  // A transfer from or to pageable host memory.
 };
@@ -36,7 +35,8 @@ class CuptiTracer {
   // tracer also asks the driver, which slows down each launch a little.
   void record_local_memory();
 
-  // Returns the work that the GPU has finished since the previous call, in the order of queuing.
+  // Returns the work that the GPU has finished since the previous call, in the order in which it
+  // started.
   std::vector<GpuActivity> take();
 
  private:
