@@ -205,8 +205,8 @@ inline std::string json_conditions(const Results& results) {
 
 }  // namespace detail
 
-// `findings` is the JSON text of one more field, which only the timing doctor has.
-inline std::string to_json(const Results& run, const std::string& findings = "") {
+// Only the timing doctor has `more_fields`.
+inline std::string to_json(const Results& run, const detail::Fields& more_fields = {}) {
   using namespace detail;
   const Results results = with_ids(run);
   std::vector<std::string> rows, claims;
@@ -219,21 +219,20 @@ inline std::string to_json(const Results& run, const std::string& findings = "")
   };
   const Fields build = {{"cuda", json_string(results.cuda_version)},
                         {"debug", boolean(results.debug_build)}};
-  return json_object({{"format", "1"},
-                      {"lesson", json_string(results.lesson)},
-                      {"device", results.device ? json_device(*results.device) : "null"},
-                      {"no_gpu_cause", json_text(results.no_gpu_cause)},
-                      {"build", json_object(build)},
-                      {"driver", results.device ? json_driver(*results.device) : ""},
-                      {"date", json_text(results.date)},
-                      {"conditions", json_conditions(results)},
-                      {"error", json_text(results.error)},
-                      {"rows", list(rows, std::identity{})},
-                      {"claims", list(claims, std::identity{})},
-                      {"findings", findings},
-                      {"skipped", list(results.skipped, json_string)}},
-                     ",\n ") +
-         '\n';
+  Fields fields = {{"format", "1"},
+                   {"lesson", json_string(results.lesson)},
+                   {"device", results.device ? json_device(*results.device) : "null"},
+                   {"no_gpu_cause", json_text(results.no_gpu_cause)},
+                   {"build", json_object(build)},
+                   {"driver", results.device ? json_driver(*results.device) : ""},
+                   {"date", json_text(results.date)},
+                   {"conditions", json_conditions(results)},
+                   {"error", json_text(results.error)},
+                   {"rows", list(rows, std::identity{})},
+                   {"claims", list(claims, std::identity{})}};
+  fields.insert(fields.end(), more_fields.begin(), more_fields.end());
+  fields.emplace_back("skipped", list(results.skipped, json_string));
+  return json_object(fields, ",\n ") + '\n';
 }
 
 inline std::string to_csv(const Results& run) {

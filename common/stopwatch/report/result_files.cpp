@@ -95,7 +95,7 @@ void ResultFiles::mark_named_files(const std::vector<std::string>& arguments, co
 }
 
 std::string ResultFiles::text_for(Kind kind, const RunOutput& output) {
-  if (kind == Kind::json) return to_json(output.results, output.findings);
+  if (kind == Kind::json) return to_json(output.results, output.more_fields);
   return kind == Kind::csv ? to_csv(output.results) : output.own_text;
 }
 

@@ -25,8 +25,8 @@ struct FileNames {
 
 struct RunOutput {
   Results results{};
-  std::string own_text{};  // For the lesson's own file.
-  std::string findings{};  // For the doctor's JSON file.
+  std::string own_text{};                                          // For the lesson's own file.
+  std::vector<std::pair<std::string, std::string>> more_fields{};  // Names, and values as JSON.
 };
 
 class ResultFiles {

@@ -8,8 +8,10 @@ find_package(Threads REQUIRED)
 include(GNUInstallDirs)
 
 # The analysis and the report are plain C++, and are built and tested everywhere.
-add_library(doctor-library STATIC analysis/findings.cpp analysis/read_trace.cpp report.cpp result_file.cpp)
-set_target_properties(doctor-library PROPERTIES UNITY_BUILD ON) # It compiles faster.
+add_library(doctor-library STATIC analysis/advice.cpp analysis/breakdown.cpp analysis/findings.cpp analysis/names.cpp
+  analysis/process_trace.cpp analysis/read_trace.cpp analysis/rules.cpp analysis/site.cpp
+  places/clock_use.cpp places/sites.cpp report.cpp result_file.cpp)
+set_target_properties(doctor-library PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0) # It compiles faster.
 target_include_directories(doctor-library PUBLIC .)
 target_link_libraries(doctor-library PUBLIC stopwatch::stopwatch)
 
@@ -30,25 +32,30 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND TARGET CUDA::cupti)
   target_sources(stopwatch-doctor PRIVATE examine.cpp run_program.cpp why_not_run.cpp)
   target_compile_definitions(stopwatch-doctor PRIVATE DOCTOR_CAN_TRACE)
 
+  # Every process loads this library first. If it needed libstdc++ or libgcc, the system's would
+  # replace those that the program brings.
+  add_library(doctor-clocks SHARED clocks/clocks.cpp clocks/native.cpp clocks/python.cpp clocks/table.cpp)
+  target_compile_options(doctor-clocks PRIVATE -O2 -fno-exceptions)
+  target_link_options(doctor-clocks PRIVATE -static-libgcc -static-libstdc++ LINKER:--exclude-libs,ALL)
+  target_link_libraries(doctor-clocks PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
   # The user's program loads the tracer, so the tracer has no CUDA runtime, and exports one function.
-  add_library(doctor-tracer MODULE tracer/tracer.cpp
+  add_library(doctor-tracer MODULE tracer/calls.cpp tracer/records.cpp tracer/tracer.cpp
     ../../stopwatch/timing/cupti_session.cpp ../../stopwatch/core/shared_library.cpp)
-  set_target_properties(doctor-tracer PROPERTIES UNITY_BUILD ON CXX_VISIBILITY_PRESET hidden
-    VISIBILITY_INLINES_HIDDEN ON LIBRARY_OUTPUT_DIRECTORY ${helper_folder})
-  target_compile_features(doctor-tracer PRIVATE cxx_std_20)
   target_include_directories(doctor-tracer SYSTEM PRIVATE $<TARGET_PROPERTY:stopwatch,INCLUDE_DIRECTORIES>)
   target_compile_definitions(doctor-tracer PRIVATE $<TARGET_PROPERTY:stopwatch,COMPILE_DEFINITIONS>)
-  target_link_libraries(doctor-tracer PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(doctor-tracer PRIVATE doctor-clocks Threads::Threads ${CMAKE_DL_LIBS})
+  foreach(helper doctor-clocks doctor-tracer)
+    target_compile_features(${helper} PRIVATE cxx_std_20)
+    set_target_properties(${helper} PROPERTIES UNITY_BUILD ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+      LIBRARY_OUTPUT_DIRECTORY ${helper_folder} BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+  endforeach()
 
-  add_executable(doctor-calibrate calibrate.cu)
-  target_link_libraries(doctor-calibrate PRIVATE stopwatch::stopwatch ${CMAKE_DL_LIBS})
-  set_target_properties(doctor-calibrate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${helper_folder})
-
-  add_dependencies(stopwatch-doctor doctor-tracer doctor-calibrate)
+  add_dependencies(stopwatch-doctor doctor-tracer)
   cmake_path(SET installed_helpers NORMALIZE ${CMAKE_INSTALL_BINDIR}/../lib/cuda-stopwatch)
-  install(TARGETS doctor-tracer doctor-calibrate DESTINATION ${installed_helpers} OPTIONAL)
+  install(TARGETS doctor-clocks doctor-tracer DESTINATION ${installed_helpers} OPTIONAL)
 endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   add_subdirectory(tests)
 endif()

@@ -1,16 +1,20 @@
 #include "examine.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <iomanip>
 
 #include "analysis/read_trace.hpp"
+#include "places/sites.hpp"
 
 namespace doctor {
 namespace {
 
 namespace fs = std::filesystem;
+using stopwatch::concat;
 
 // A new folder for temporary files. The destructor removes it.
 struct TemporaryFolder {
@@ -41,47 +45,73 @@ std::string helper(const std::string& name) {
   throw std::runtime_error("'" + path + "' is missing. Keep the folders bin and lib together");
 }
 
-std::string tracer() { return helper("libdoctor-tracer.so"); }
+// Returns NAME=VALUE, where the value is the variable's present one, and then `more`.
+std::string extended(const char* name, const std::string& more) {
+  const char* value = std::getenv(name);
+  return concat(name, "=", value != nullptr && *value != 0 ? concat(value, ":") : "", more);
+}
 
-Summary read_traces(const fs::path& folder) {
-  const std::set<fs::path> paths(fs::directory_iterator(folder), {});
-  Summary summary;
-  for (const fs::path& path : paths) {
-    std::ifstream file(path);
-    if (path.extension() == ".trace") read_trace(file, summary);
+Command tracing_variables(const fs::path& folder) {
+  std::string clocks = helper("libdoctor-clocks.so");
+  if (contains(clocks, {" ", ":"})) {  // LD_PRELOAD is split at these, and has no escape for them.
+    clocks = concat("/proc/", getpid(), "/fd/", open(clocks.c_str(), O_RDONLY | O_CLOEXEC));
   }
-  return summary;
+  return {"CUDA_INJECTION64_PATH=" + helper("libdoctor-tracer.so"),
+          "STOPWATCH_DOCTOR_FOLDER=" + folder.string(), extended("LD_PRELOAD", clocks),
+          extended("ASAN_OPTIONS", "verify_asan_link_order=0")};  // It wants to be loaded first.
 }
 
-// Runs calibrate.cu. It is another process, so that the doctor itself needs no CUDA context.
-void calibrate(const Runner& runner, Diagnosis& diagnosis) {
-  const TemporaryFolder folder;
-  const Command command = {helper("doctor-calibrate"), std::to_string(diagnosis.summary.device),
-                           tracer()};
-  const std::string output = folder.path / "output";
-  const Command variables = {"STOPWATCH_DOCTOR_FOLDER=" + folder.path.string()};
-  if (runner.run(variables, command, output).code != 0) return;
-  std::ifstream file(output);
-  Overheads& overheads = diagnosis.overheads.emplace();
-  stopwatch::Device& gpu = diagnosis.device.emplace();
-  file >> overheads.events_us >> overheads.launch_us >> overheads.traced_launch_us >>
-      std::quoted(gpu.name) >> std::quoted(gpu.driver) >> gpu.driver_cuda >> gpu.l2_bytes >>
-      gpu.multiprocessors;
-  if (!(file >> gpu.peak_gbps))
-    gpu.peak_gbps = stopwatch::no_figure;  // An integrated GPU has none.
+// Without addr2line, the report has addresses in place of functions and lines.
+std::string addr2line(const Runner& runner, const fs::path& folder, const std::string& file,
+                      const std::set<std::uint64_t>& addresses) try {
+  Command command = {"addr2line",  "--addresses", "--functions", "--inlines",
+                     "--demangle", "-e",          file};
+  for (const std::uint64_t address : addresses) command.push_back(concat(std::hex, address));
+  const fs::path output = folder / "addr2line.txt";
+  if (runner.run({}, command, output).code != 0) return "";
+  return concat(std::ifstream(output).rdbuf());
+} catch (const CannotRun&) {
+  return "";
 }
 
-Diagnosis diagnose(const Runner& runner, const fs::path& folder) {
-  Diagnosis diagnosis = {.summary = read_traces(folder)};
-  if (diagnosis.summary.calls > 0) calibrate(runner, diagnosis);
-  diagnosis.findings = findings_of(diagnosis.summary, diagnosis.overheads.value_or(Overheads{}));
-  return diagnosis;
+// The whole trace is these files, one after the other. Each process's sites come before its lines.
+std::vector<fs::path> pieces_of_trace(const Runner& runner, const fs::path& folder) {
+  std::map<std::pair<std::string, std::set<std::uint64_t>>, std::string> known;
+  const auto look_up = [&](const std::string& file, const std::set<std::uint64_t>& addresses) {
+    const auto [found, is_new] = known.try_emplace({file, addresses});
+    return is_new ? found->second = addr2line(runner, folder, file, addresses) : found->second;
+  };
+  std::vector<fs::path> pieces = {folder / "header"};
+  std::ofstream(pieces[0]) << trace_header << '\n';
+  for (const fs::path& trace : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+    if (trace.extension() != ".trace") continue;
+    std::ifstream places(fs::path(trace).replace_extension(".places"));
+    std::ofstream sites(pieces.emplace_back(fs::path(trace).replace_extension(".sites")));
+    sites << "process\n";
+    for (const Site& site : sites_of(places, look_up)) sites << "site " << site_line(site) << '\n';
+    if (!sites.flush()) throw std::runtime_error("cannot write to '" + folder.string() + "'");
+    pieces.push_back(trace);
+  }
+  return pieces;
+}
+
+void save_trace(const std::vector<fs::path>& pieces, const std::string& name) {
+  const fs::path path = fs::weakly_canonical(name), draft = concat(path.string(), ".", getpid());
+  std::ofstream file(draft);
+  for (const fs::path& piece : pieces) {
+    std::ifstream lines(piece);  // The last line of a killed process can be incomplete.
+    for (std::string line; std::getline(lines, line) && !lines.eof();) file << line << '\n';
+  }
+  if (file.flush()) return fs::rename(draft, path);
+  fs::remove(draft);
+  throw std::runtime_error("cannot write '" + name + "'");
 }
 
 }  // namespace
 
-Examination examine(const Command& variables, const Command& command) {
-  set_variables(variables);  // CUDA_VISIBLE_DEVICES must also choose the GPU for calibrate.cu.
+Examination examine(const Command& variables, const Command& command,
+                    const std::string& trace_file) {
+  set_variables(variables);
   if (const char* other = std::getenv("CUDA_INJECTION64_PATH"); other != nullptr && *other != 0) {
     throw std::runtime_error(
         "CUDA_INJECTION64_PATH is already set, so another tool is tracing. "
@@ -89,11 +119,17 @@ Examination examine(const Command& variables, const Command& command) {
   }
   const Runner runner;  // It comes first, so that no signal can leave the folder behind.
   const TemporaryFolder folder;
-  const Command tracing = {"CUDA_INJECTION64_PATH=" + tracer(),
-                           "STOPWATCH_DOCTOR_FOLDER=" + folder.path.string()};
-  Examination result = {.ending = runner.run(tracing, command)};
+  Examination result = {.ending = runner.run(tracing_variables(folder.path), command)};
   try {
-    result.diagnosis = diagnose(runner, folder.path);
+    const std::vector<fs::path> pieces = pieces_of_trace(runner, folder.path);
+    TraceReader reader;
+    for (const fs::path& piece : pieces) {
+      std::ifstream lines(piece);
+      reader.read(lines);
+    }
+    result.diagnosis = Diagnosis(reader.finish());
+    if (!trace_file.empty() && result.diagnosis.summary.processes > 0)
+      save_trace(pieces, trace_file);
   } catch (const std::exception& cause) {
     result.error = cause.what();
   }

@@ -2,20 +2,16 @@
 #pragma once
 
 #include "analysis/findings.hpp"
-#include "stopwatch/report/table.hpp"
+#include "stopwatch/report/result_files.hpp"
 
 namespace doctor {
 
-struct Diagnosis {
-  Summary summary{};
-  std::optional<stopwatch::Device> device{};
-  std::optional<Overheads> overheads{};  // Empty if they could not be measured.
-  std::vector<Finding> findings{};
-};
+std::string report_text(const Diagnosis& diagnosis, bool with_tables);
 
-std::string report_text(const Diagnosis& diagnosis);
+// Adds the tables, the findings, the notes and what was not checked.
+void add_to_result_file(const Diagnosis& diagnosis, stopwatch::RunOutput& output);
 
-std::vector<stopwatch::Table> tables_of(const Summary& summary);
-std::string findings_json(const std::vector<Finding>& findings);
+// The kernels with the longest total time come first.
+std::vector<std::pair<std::string, const Kernel*>> longest_first(const Summary& summary);
 
 }  // namespace doctor

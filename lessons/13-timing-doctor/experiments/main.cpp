@@ -56,10 +56,11 @@ std::string first_finding(const std::string& output) {
 
 // A program's name starts with its mistake, or with "correct".
 void trace_small_programs(Lesson& lesson, Claim claim) {
-  Table table = {.title = "What the events read under the doctor", .id = "small-programs"};
+  Table table = {.title = "What the timers read under the doctor", .id = "small-programs"};
   int right = 0;
-  for (const std::string name : {"correct.one-launch", "first-launch.no-warm-up",
-                                 "other-stream.kernel", "host-gap.before-the-launch"}) {
+  for (const std::string name :
+       {"correct.one-launch", "first-launch.no-warm-up", "other-stream.kernel",
+        "host-gap.before-the-launch", "no-sync.host-clock"}) {
     const std::string command = small_program(name, lesson.options().device);
     const std::string output =
         output_of(program("stopwatch-doctor") + "--json /dev/stdout -- " + command);

@@ -1,6 +1,5 @@
 // programs-13 NAME [DEVICE]
 // Small programs for the doctor. Their kernel waits for a known time, so the true answer is known.
-#include "commands.hpp"
 #include "stopwatch/core/host.hpp"
 #include "timer.cuh"
 
@@ -40,6 +39,15 @@ void run_program(const std::string& name) {
       keep_busy(30'000);
       work<<<1, 1>>>(300);
     });
+  } else if (name == "no-sync.host-clock") {
+    warm_up();
+    std::printf("%.1f us\n", wall_us([] { work<<<1, 1>>>(300); }));
+  } else if (name == "ten-million-reads") {
+    warm_up();
+    const auto read_often = [] {
+      for (int i = 0; i < 10'000'000; ++i) std::chrono::steady_clock::now();
+    };
+    std::printf("%.1f us\n", wall_us(read_often));
   } else if (name == "million-launches") {
     warm_up();
     time_it([] {
@@ -54,11 +62,6 @@ int main(int argc, char** argv) try {
   if (argc < 2) throw std::runtime_error("Usage: programs-13 NAME [DEVICE]");
   const std::string name = argv[1];
   const int device = argc > 2 ? std::stoi(argv[2]) : 0;
-  if (name == "time-million-launches") {  // Under the doctor, this leaves out the analysis.
-    const double us = wall_us([&] { output_of(small_program("million-launches", device)); });
-    std::printf("%f %f\n", us, peak_megabytes());
-    return 0;
-  }
   CUDA_CHECK(cudaSetDevice(device));
   run_program(name);
 } catch (const std::exception& error) {

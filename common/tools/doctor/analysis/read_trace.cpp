@@ -5,37 +5,29 @@
 namespace doctor {
 namespace {
 
-// The runtime and the driver use the same numbers for these.
-constexpr int status_unloading = 4, status_not_ready = 600, status_peer_is_enabled = 704;
-
 // Programs and libraries make some calls to ask a question, and an error is one of the answers.
+// The runtime and the driver use the same numbers for these errors.
 bool is_an_answer(std::string_view call, int status) {
-  if (status == status_not_ready) return call.ends_with("Query");
+  if (status == cudaErrorNotReady) return call.ends_with("Query");
   const bool asks_the_driver = !call.starts_with("cuda") && contains(call, {"Get"});
-  return status == status_unloading || status == status_peer_is_enabled || asks_the_driver ||
+  return status == cudaErrorCudartUnloading || status == cudaErrorPeerAccessAlreadyEnabled ||
+         status == cudaErrorUnsupportedLimit || asks_the_driver ||
          contains(call, {"PointerGetAttributes", "EntryPoint", "Occupancy"});
 }
 
-// What the name of a CUDA function says about it.
-struct Function {
-  explicit Function(std::string_view name)
-      : loads(contains(name, {"ModuleLoad", "LibraryLoad", "cuLink"})),
-        allocates(contains(name, {"alloc", "Alloc", "Free", "HostRegister", "HostUnregister",
-                                  "MemCreate", "MemMap", "MemRelease", "MemUnmap"})),
-        launches(contains(name, {"Launch"}) && !contains(name, {"HostFunc"})),
-        uses_gpu(
-            contains(name, {"Launch", "Memcpy", "Memset", "Prefetch", "Synchronize", "Query"})) {}
-  bool loads, allocates, launches, uses_gpu;
-};
-
-CallKind kind_of(std::string_view line, const Function& function) {
-  if (line == "record") return CallKind::record;
-  if (line == "wait") return CallKind::wait;
-  if (line == "elapsed") return CallKind::elapsed;
-  if (line == "graph") return CallKind::graph;
-  if (function.loads) return CallKind::loading;
-  if (function.allocates) return CallKind::allocation;
-  return function.uses_gpu ? CallKind::other : CallKind::setup;
+CallKind kind_of(std::string_view name) {
+  if (contains(name, {"ModuleLoad", "ModuleUnload", "LibraryLoad", "LibraryUnload", "cuLink",
+                      "Instantiate"})) {
+    return CallKind::setup;
+  }
+  if (contains(name, {"Graph"})) return CallKind::other;
+  if (contains(name, {"HostFunc", "AddCallback"})) return CallKind::host_function;
+  if (contains(name, {"Launch"})) return CallKind::launch;
+  if (contains(name, {"Memcpy"})) return CallKind::copy;
+  if (contains(name, {"Synchronize", "Query"})) return CallKind::synchronization;
+  const bool allocates = contains(name, {"alloc", "Alloc", "Free", "HostRegister", "HostUnregister",
+                                         "MemCreate", "MemMap", "MemRelease", "MemUnmap"});
+  return allocates ? CallKind::allocation : CallKind::other;
 }
 
 // An event is an address. A remainder is enough to tell it from the others.
@@ -43,136 +35,255 @@ std::uint32_t event_number(Fields& fields) {
   return static_cast<std::uint32_t>(fields.number<std::uint64_t>() % 4'294'967'291);  // A prime.
 }
 
-class TraceReader {
+stopwatch::Device read_device(Fields fields) {
+  stopwatch::Device device;
+  device.driver_cuda = fields.number<int>();
+  device.l2_bytes = fields.number<std::size_t>();
+  device.multiprocessors = fields.number<int>();
+  const double memory_mhz = fields.number<double>() / 1e3;
+  const int bus_bits = fields.number<int>();
+  if (bus_bits > 0) device.peak_gbps = stopwatch::memory_peak_gbps(memory_mhz, bus_bits);
+  device.name = fields.rest();
+  return device;
+}
+
+}  // namespace
+
+class TraceReader::Process {
  public:
-  TraceReader(Summary& summary, std::size_t max_records)
+  Process(Summary& summary, std::size_t max_records)
       : summary_(summary), trace_(summary, max_records) {}
 
-  void read(std::istream& file) {
-    ++summary_.processes;
-    // If the process was killed, its last line may be incomplete. Then it has no line break.
-    for (std::string line; std::getline(file, line) && !file.eof();) {
-      try {
-        read_line(Fields(line));
-      } catch (const std::exception& cause) {
-        throw std::runtime_error("the trace is damaged at '" + line + "': " + cause.what());
-      }
-      trace_.analyze_if_full();
-    }
+  void read_line(std::string_view kind, Fields fields) {
+    if (!read_record(kind, fields) && !read_fact(kind, fields)) read_call(kind, fields);
+    trace_.analyze_if_full();
+  }
+
+  void finish() {
     trace_.analyze_the_rest();
-    add_notes();
+    for (FailedCall& failure : summary_.failures) {
+      if (failure.unfinished_kernel.empty()) failure.unfinished_kernel = unfinished_;
+    }
+    for (const std::string& name : printf_kernels_) {
+      if (summary_.kernels.contains(name)) summary_.kernels[name].has_printf = true;
+    }
+    if (!has_end_) {
+      summary_.gaps.insert("A process was killed, is still running, or could not write its trace.");
+    } else if (has_launch_ && !has_work_ && summary_.failures.empty()) {
+      summary_.gaps.insert(
+          "The trace has launches, but no kernels. If the program has a profiler, turn it off.");
+    } else if (!unfinished_.empty() && summary_.failures.empty()) {
+      summary_.gaps.insert(
+          "CUPTI lost the times of some kernels. It may have run out of GPU memory.");
+    }
   }
 
  private:
-  void read_line(Fields fields) {
-    const std::string_view line = fields.word();
-    if (line == "kernel") return read_work(fields, WorkKind::kernel);
-    if (line == "pageable") return read_work(fields, WorkKind::transfer, true);
-    if (line == "pinned") return read_work(fields, WorkKind::transfer);
-    if (line == "copy") return read_work(fields, WorkKind::copy);
-    if (line == "name") return trace_.records.work_names.push_back(fields.rest());
-    if (line == "exit-status") return add_failure("", fields.number<int>());
-    if (line == "loading" || line == "tracing") {
-      return trace_.overheads.push_back({fields.us(), fields.us(), line == "loading"});
+  bool read_record(std::string_view kind, Fields fields) {
+    static const std::map<std::string_view, WorkKind> work_kinds = {
+        {"kernel", WorkKind::kernel},
+        {"copy", WorkKind::copy},
+        {"pinned", WorkKind::pinned_transfer},
+        {"pageable", WorkKind::pageable_transfer}};
+    static const std::map<std::string_view, Overhead::Kind> overhead_kinds = {
+        {"context", Overhead::context}, {"jit", Overhead::jit}, {"tracing", Overhead::tracing}};
+    if (kind == "call") {
+      read_call(kind, fields);
+    } else if (const auto work = work_kinds.find(kind); work != work_kinds.end()) {
+      read_work(fields, work->second);
+    } else if (overhead_kinds.contains(kind)) {
+      const double start_us = fields.us(), us = fields.us();
+      trace_.records.overheads.push_back({start_us, start_us + us, overhead_kinds.at(kind)});
+      if (kind == "context") ++summary_.contexts;
+      if (kind == "context") summary_.context_us += us;
+    } else if (kind == "clock") {
+      read_clock(fields);
+    } else if (kind == "at") {
+      const std::uint32_t call = fields.number();
+      trace_.call_sites.emplace_back(call, site_number(fields));
+    } else {
+      return false;
     }
-    if (line == "stream") {
+    return true;
+  }
+
+  bool read_fact(std::string_view kind, Fields fields) {
+    std::vector<std::string>& names = trace_.records.work_names;
+    if (kind == "site") {
+      trace_.sites.push_back(parse_site(fields));
+    } else if (kind == "name") {
+      names.push_back(fields.rest());
+    } else if (kind == "stream") {
       const std::uint32_t stream = fields.number(), context = fields.number();
-      return trace_.streams.describe(stream, context, fields.word());
-    }
-    if (line == "problem") summary_.problem = fields.rest();
-    if (line == "own-cupti") {
-      summary_.has_own_cupti = true;
-    } else if (line == "end" || line == "problem") {
+      trace_.streams.describe(stream, context, fields.word());
+    } else if (kind == "debug") {
+      trace_.records.debug_kernels.insert(fields.number());
+    } else if (kind == "printf") {
+      printf_kernels_.push_back(names.at(fields.number()));
+    } else if (kind == "device") {
+      summary_.device = read_device(fields);
+    } else if (kind == "package") {
+      summary_.packages.insert(fields.rest());
+    } else if (kind == "blocking") {
+      summary_.blocks_launches = true;
+    } else if (kind == "exit-status") {
+      add_failure("", fields.number<int>(), 0);
+    } else if (kind == "dropped") {
+      summary_.gaps.insert("CUPTI lost some records.");
+    } else if (kind == "problem") {
+      summary_.problem = fields.rest();
+      summary_.gaps.insert("CUPTI could not trace a process: " + summary_.problem + ".");
+    } else if (kind == "end") {
       has_end_ = true;
     } else {
-      read_call(line, fields);
+      return false;
     }
+    return true;
+  }
+
+  // Threads that started long after each other can get the same number.
+  std::uint8_t thread_number(Fields& fields) {
+    return static_cast<std::uint8_t>(threads_.number_of(fields.word()));
+  }
+
+  // The places of a process that was killed can be incomplete.
+  std::uint32_t site_number(Fields& fields) const {
+    const std::uint32_t site = fields.number();
+    return site < trace_.sites.size() ? site : 0;
+  }
+
+  void read_clock(Fields fields) {
+    ClockRead read = {.thread = thread_number(fields)};
+    read.us = fields.us();
+    read.site = site_number(fields);
+    read.cpu_us = fields.us();
+    const Site& site = trace_.sites[read.site];
+    // Of the libraries that time the user's code, only torch.utils.benchmark uses no events.
+    if (site.is_python && site.is_benchmark())
+      summary_.benchmarks[locate(site, site).first] = site.library;
+    if (site.frames.empty() || !site.library.empty() || !site.use.is_timer) return;
+    trace_.clock_reads.push_back(read);
   }
 
   void read_call(std::string_view line, Fields fields) {
     Call call;
     call.id = fields.number();
-    call.thread = static_cast<std::uint16_t>(fields.number());
+    call.thread = thread_number(fields);
     call.start_us = fields.us();
     call.us = static_cast<float>(fields.us());
     const std::string_view name = fields.word();
     call.name = static_cast<std::uint16_t>(trace_.records.call_names.number_of(name));
-    const int status = fields.number<int>();
-    if (status != 0 && !is_an_answer(name, status)) add_failure(name, status);
-    if (call.name == functions_.size()) functions_.emplace_back(name);
-    call.kind = kind_of(line, functions_[call.name]);
-    call.is_launch = status == 0 && functions_[call.name].launches;
-    has_launch_ = has_launch_ || call.is_launch;
-    if (call.kind == CallKind::elapsed) {
-      call.event = event_number(fields);
-      call.stream = event_number(fields);
-      call.value_us = static_cast<float>(1e3 * fields.number<double>());
-    } else if (call.kind >= CallKind::record) {
-      call.stream = fields.number();
-      if (call.kind != CallKind::graph) call.event = event_number(fields);
+    if (call.name == kinds_.size()) kinds_.push_back(kind_of(name));
+    call.kind = kinds_[call.name];
+    if (const int status = fields.number<int>(); status != 0) {
+      if (!is_an_answer(name, status)) add_failure(name, status, call.id);
+      if (call.kind == CallKind::launch) call.kind = CallKind::other;
+    } else if (call.kind == CallKind::other) {
+      captures_ +=
+          (contains(name, {"BeginCapture"}) ? 1 : 0) - (name.ends_with("EndCapture") ? 1 : 0);
     }
-    if (line == "context") {
-      summary_.context_us += call.us;
-      if (summary_.contexts++ == 0) summary_.context_call = name;
-    }
-    summary_.uses_events = summary_.uses_events || name.ends_with("ElapsedTime");
+    call.is_captured = captures_ > 0;
+    call.is_from_library = call.kind == CallKind::setup && name.starts_with("cuModule");
+    has_launch_ = has_launch_ || (call.kind == CallKind::launch && !call.is_captured);
+    if (line != "call") read_more(line, fields, call);
     ++summary_.calls;
     trace_.records.calls.push_back(call);
   }
 
-  void read_work(Fields fields, WorkKind kind, bool is_pageable = false) {
-    GpuWork work = {.kind = kind, .is_pageable = is_pageable};
+  void read_more(std::string_view line, Fields fields, Call& call) {
+    if (line == "elapsed") {
+      call.kind = CallKind::elapsed;
+      call.event = event_number(fields);
+      call.stream = event_number(fields);
+      call.value_us = static_cast<float>(1e3 * fields.number<double>());
+    } else if (line == "record" || line == "wait") {
+      call.kind = line == "record" ? CallKind::record : CallKind::wait;
+      call.stream = fields.number();
+      call.event = event_number(fields);
+    } else if (line == "graph") {
+      call.kind = CallKind::graph;
+      call.stream = fields.number();
+    } else if (line == "malloc") {
+      summary_.allocated_bytes += fields.number<std::uint64_t>();
+    } else if (line == "untouched") {
+      call.is_untouched = true;
+    } else {
+      throw std::runtime_error("no line has this kind");
+    }
+  }
+
+  void read_work(Fields fields, WorkKind kind) {
+    GpuWork work = {.kind = kind};
     work.call = fields.number();
     work.start_us = fields.us();
     work.us = static_cast<float>(fields.us());
     work.name = fields.number();
     const std::string& name = trace_.records.work_names.at(work.name);
-    summary_.device = fields.number<int>();
     work.stream = fields.number();
     work.size = fields.number<std::uint64_t>();
-    if (kind == WorkKind::kernel && work.us == 0 && unfinished_.empty()) unfinished_ = name;
+    if (work.us == 0 && unfinished_.empty()) unfinished_ = name;
     has_work_ = true;
     trace_.records.work.push_back(work);
   }
 
-  void add_failure(std::string_view call, int status) {
-    auto failure = std::ranges::find(summary_.failures, status, &FailedCall::status);
-    if (failure == summary_.failures.end()) {
-      failure = summary_.failures.insert(failure, {std::string(call), status});
+  void add_failure(std::string_view name, int status, std::uint32_t call) {
+    std::vector<FailedCall>& failures = summary_.failures;
+    auto failure = std::ranges::find(failures, status, &FailedCall::status);
+    if (failure == failures.end()) {
+      trace_.first_failures[call] = failures.size();
+      failure = failures.insert(failure, {std::string(name), status});
     }
-    failure->count += call.empty() ? 0 : 1;
-  }
-
-  void add_notes() {
-    for (FailedCall& failure : summary_.failures) {
-      if (failure.unfinished_kernel.empty()) failure.unfinished_kernel = unfinished_;
-    }
-    if (!summary_.problem.empty()) {
-      summary_.notes.insert("CUPTI could not trace a process: " + summary_.problem + ".");
-    }
-    if (!has_end_) {
-      summary_.notes.insert(
-          "A process was killed, is still running, or could not write its trace. The report covers "
-          "only the records that it had written.");
-    }
-    if (has_end_ && has_launch_ && !has_work_ && summary_.failures.empty()) {
-      summary_.notes.insert(
-          "The trace has launches, but no kernels. If the program uses CUPTI itself, it took the "
-          "doctor's records. Run it with its profiler turned off.");
-    }
+    failure->count += name.empty() ? 0 : 1;
   }
 
   Summary& summary_;
   ProcessTrace trace_;
-  std::vector<Function> functions_;  // In the order of Records::call_names.
+  std::vector<CallKind> kinds_;  // In the order of Records::call_names.
+  Numbering threads_;
+  std::vector<std::string> printf_kernels_;
   std::string unfinished_;
+  int captures_ = 0;
   bool has_end_ = false, has_launch_ = false, has_work_ = false;
 };
 
-}  // namespace
+TraceReader::TraceReader(std::size_t max_records) : max_records_(max_records) {}
+TraceReader::~TraceReader() = default;
 
-void read_trace(std::istream& file, Summary& summary, std::size_t max_records) {
-  TraceReader(summary, max_records).read(file);
+void TraceReader::read(std::istream& lines) {
+  // If the process was killed, its last line may be incomplete. Then it has no line break.
+  for (std::string line; std::getline(lines, line) && !lines.eof();) {
+    if (line.ends_with('\r')) line.pop_back();
+    Fields fields(line);
+    const std::string_view kind = fields.word();
+    if (!std::exchange(has_header_, true)) {
+      if (line == trace_header) continue;
+      throw std::runtime_error(
+          kind == Fields(trace_header).word()
+              ? "the trace is from another version of the doctor. Record it again"
+              : "it is not a trace that --save-trace wrote");
+    }
+    try {
+      if (kind == "process") {
+        if (process_) process_->finish();
+        process_.reset();
+        process_ = std::make_unique<Process>(summary_, max_records_);
+        ++summary_.processes;
+      } else if (process_) {
+        process_->read_line(kind, fields);
+      }
+    } catch (const std::exception& cause) {
+      throw std::runtime_error("the trace is damaged at '" + line.substr(0, 200) +
+                               "': " + cause.what());
+    }
+  }
+}
+
+Summary TraceReader::finish() {
+  if (!has_header_) throw std::runtime_error("it is not a trace that --save-trace wrote");
+  if (process_) process_->finish();
+  process_.reset();
+  keep_timers(summary_.regions);
+  return std::move(summary_);
 }
 
 }  // namespace doctor

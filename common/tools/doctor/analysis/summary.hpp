@@ -2,100 +2,142 @@
 #pragma once
 
 #include <array>
-#include <functional>
-#include <set>
+#include <cmath>
+#include <optional>
 
-#include "records.hpp"
+#include "site.hpp"
+#include "stopwatch/core/device.cuh"
 
 namespace doctor {
 
-// Keeps all values up to a limit. Then it keeps every second one, every fourth one, and so on.
+// Keeps a fair sample of the values. Keeping every second one would miss a pattern in them.
 template <class T, std::size_t limit>
-class Samples {
+class Sample {
  public:
   void add(const T& value) {
-    if (count_++ % step_ != 0) return;
-    kept_.push_back(value);
-    if (kept_.size() < limit) return;
-    for (std::size_t i = 1; i < limit / 2; ++i) kept_[i] = kept_[2 * i];
-    kept_.resize(limit / 2);
-    step_ *= 2;
+    random_ = random_ * 6364136223846793005 + 1442695040888963407;
+    const std::size_t place = (random_ >> 24) % ++count_;
+    if (kept_.size() < limit) return kept_.push_back(value);
+    if (place < limit) kept_[place] = value;
   }
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] const std::vector<T>& kept() const { return kept_; }
 
-  // Of two middle values it returns the lower one, so the result is always one of the samples.
-  template <class Key = std::identity>
-  [[nodiscard]] T median(Key key = {}) const {
-    std::vector<T> sorted = kept_;
-    std::ranges::sort(sorted, {}, key);
-    return sorted[(sorted.size() - 1) / 2];
-  }
-
  private:
   std::vector<T> kept_;
-  std::size_t count_ = 0, step_ = 1;
+  std::size_t count_ = 0;
+  std::uint64_t random_ = 0;
 };
 
-// The parts of the time between two events. The first four are in the order of WorkKind.
+// Of two middle values it returns the lower one, so the result is always one of the values.
+inline double median_of(std::vector<float> values) {
+  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+// The parts of a timed interval. If several happen at once, the time counts for the first of them.
 namespace part {
 enum Part : std::uint8_t {
+  autotuning,
   kernels,
+  page_faults,
   transfers,
   copies,
   unrelated,
-  allocation,
-  loading,
-  host,
+  queued,  // The GPU has its next work, but has not started it. The result counts this as `idle`.
+  startup,
   tracing,
+  jit,
+  loading,
+  setup,
+  allocation,
+  copy_calls,   // The result counts this as `transfers`.
+  preparation,  // A library's host code before it loads a module. It counts as `loading`.
+  host,
   idle,
-  unknown,
   count
 };
-inline constexpr const char* names[count] = {"kernels",
-                                             "transfers",
-                                             "copies and memsets on the GPU",
-                                             "other work on the GPU",
-                                             "allocation",
-                                             "module loading",
-                                             "idle GPU: host code",
-                                             "idle GPU: tracing",
-                                             "idle GPU: launches and events",
-                                             "not known"};
-inline constexpr const char* ids[count] = {"kernels",    "transfers", "copies", "unrelated",
-                                           "allocation", "loading",   "host",   "tracing",
-                                           "idle",       "unknown"};
+
+struct Name {
+  Part part;
+  const char *id, *text;
+};
+inline constexpr Name names[] = {{kernels, "kernels", "kernels"},
+                                 {transfers, "transfers", "transfers"},
+                                 {page_faults, "page_faults", "page faults"},
+                                 {copies, "copies", "copies and memsets on the GPU"},
+                                 {unrelated, "unrelated", "earlier or other work on the GPU"},
+                                 {allocation, "allocation", "allocation"},
+                                 {startup, "startup", "creating the CUDA context"},
+                                 {loading, "loading", "module loading"},
+                                 {jit, "jit", "JIT compilation"},
+                                 {autotuning, "autotuning", "autotuning"},
+                                 {setup, "setup", "plans, handles and modules, again"},
+                                 {host, "host", "idle GPU: host code"},
+                                 {tracing, "tracing", "idle GPU: tracing"},
+                                 {idle, "idle", "idle GPU: launches and waits"}};
 }  // namespace part
 
-// What lay between two events, in one repeat.
+// What happened in one repeat of a timed region.
 struct Interval {
-  double value_us = 0;                            // What the program read.
-  std::array<double, part::count> parts_us = {};  // These add up to the value.
-  double work_us = 0;    // The full durations of the work that was launched.
-  double missed_us = 0;  // The part of that work that the events missed.
-  std::array<std::uint32_t, part::count> pieces = {};  // The calls or gaps that each part has.
-  bool is_swapped = false;  // The stop event came before the start event, in the same stream.
-  bool has_kernel = false;
-  bool is_a_total = false;  // Its kernels are also timed alone, or overlap its transfers.
+  double value_us = 0;                           // What the program read.
+  double real_us = 0;                            // Differs only for a clock that counts CPU time.
+  std::array<float, part::count> parts_us = {};  // These add up to real_us.
+  double work_us = 0;     // How long the GPU was busy with the work that the interval launched.
+  double kernels_us = 0;  // The same for its kernels.
+  double missed_us = 0;   // The part of work_us that was outside the interval.
+  double carried_us =
+      0;                // The part `unrelated`, as far as the region's previous repeat launched it.
+  double debug_us = 0;  // Kernels that were built with -G.
+  std::uint32_t kernels = 0, launches = 0, calls = 0;  // A graph is one launch of many kernels.
+  bool is_total = false;                               // It contains a shorter timer.
+  bool has_events_inside = false;
+  bool shares_a_read = false;
+  bool overlaps_transfers = false;
+  bool starts_too_early = false;  // Earlier work was running at its start.
+  bool loads_a_library = false;   // The loading came with host code, such as a compiler's.
+
+  [[nodiscard]] double first_use_us() const {
+    return parts_us[part::loading] + parts_us[part::jit] + parts_us[part::autotuning];
+  }
 };
 
-// The repeats of one pair of events: all intervals in which a process launched the same work.
-struct Pair {
-  std::string contents;         // For example "50 x scale, H2D copy".
-  std::string full_contents;    // The same, with names that are not shortened.
-  std::string allocation_call;  // The slowest of the first repeat.
-  std::string other_stream_work;
-  Samples<Interval, 256> repeats;
+// The repeats of a region that launched the same kernels and copies, with the same sizes.
+struct Repeats {
+  std::vector<std::pair<std::string, std::size_t>> contents{};  // Each name, and its count.
+  std::string allocation_call{};
+  std::vector<float> values_us{};
+  Sample<Interval, 64> intervals{};
+  std::size_t first_uses = 0;  // How many repeats had a first launch or the start-up,
+  Interval first_use{};        // and the first of those.
 
-  [[nodiscard]] Interval median() const { return repeats.median(&Interval::value_us); }
-  [[nodiscard]] const Interval& first() const { return repeats.kept().front(); }
+  // The parts are those of the kept repeat that is nearest to the median.
+  [[nodiscard]] Interval median() const {
+    const double us = median_of(values_us);
+    const auto distance = [&](const Interval& one) { return std::abs(one.value_us - us); };
+    Interval nearest = std::ranges::min(intervals.kept(), {}, distance);
+    nearest.value_us = us;
+    return nearest;
+  }
+};
+
+// A part of the source that the program times: two reads of a clock, or a pair of events.
+struct Region {
+  Location location{};
+  std::string start_key{}, stop_key{};  // The call stacks of its two ends.
+  bool is_events = false, is_cpu_time = false, is_guessed = false, is_polled = false;
+  double last_stop_us = 0;
+  std::map<std::size_t, Repeats> by_work{};  // The key is a hash of the work.
+  std::vector<float> unchecked_us{};
+  std::string obstacle{};  // Why those repeats were not checked.
 };
 
 struct Kernel {
-  std::string name;
   double first_us = 0, first_call_us = 0, total_us = 0;
   std::size_t launches = 0;
-  Samples<float, 256> later_us, later_call_us;
+  Sample<float, 256> later_us, later_call_us;
+  bool has_printf = false;
 };
 
 struct Transfers {
@@ -108,39 +150,36 @@ struct FailedCall {
   std::string name;  // Of the first call that returned this status. Empty if no call did.
   int status = 0;
   std::size_t count = 0;
+  Location location{};
   std::string unfinished_kernel{};
 };
 
+// A line at which the host waited for the GPU.
+struct Wait {
+  double total_us = 0;
+  std::map<std::string, double> kernels_us;
+};
+
 struct Summary {
-  std::vector<Pair> pairs;
+  std::vector<Region> regions;
+  std::map<std::string, std::string> benchmarks;  // Each line that has a library time its code.
   std::map<std::string, Kernel> kernels;
   std::map<std::string, Transfers> transfers;
+  std::map<std::string, Wait> waits;
   std::vector<FailedCall> failures;
-  std::set<std::string> notes;  // What the reader must know about the trace itself.
-  std::string problem;          // Why CUPTI could not trace a process.
+  std::set<std::string> gaps;      // What is missing from the trace.
+  std::set<std::string> packages;  // Of Python, such as "torch".
+  std::string problem;             // Why CUPTI could not trace a process.
+  std::optional<stopwatch::Device> device;
   std::size_t processes = 0, calls = 0, contexts = 0;
   double context_us = 0;
-  std::string context_call;
-  bool has_own_cupti = false;
-  bool uses_events = false;  // It called cudaEventElapsedTime.
-  bool warms_up = false;     // It launched a kernel, synchronized, and launched that kernel again.
-  int device = 0;
-
-  [[nodiscard]] std::vector<const Kernel*> longest_first() const {
-    std::vector<const Kernel*> sorted;
-    sorted.reserve(kernels.size());
-    for (const auto& [name, kernel] : kernels) sorted.push_back(&kernel);
-    std::ranges::sort(sorted, std::greater{}, &Kernel::total_us);
-    return sorted;
-  }
+  std::uint64_t allocated_bytes = 0;
+  bool blocks_launches = false;
 };
 
-// Measured after the run, by calibrate.cu. The defaults are used if that fails.
-struct Overheads {
-  double events_us = 3;
-  double launch_us = 0, traced_launch_us = 3;
-
-  [[nodiscard]] double tracing_us() const { return std::max(traced_launch_us - launch_us, 0.0); }
-};
+// True if `us` is at least `least_us`, and a real part of the interval.
+inline bool matters(double us, double least_us, const Interval& interval) {
+  return us >= least_us && us >= 0.1 * interval.real_us;
+}
 
 }  // namespace doctor

@@ -1,24 +1,33 @@
-# What every test program needs: the analysis, and where the programs and the traces are.
+# What every test program needs: the analysis, and where the programs are.
 add_library(doctor-testing INTERFACE)
 target_link_libraries(doctor-testing INTERFACE doctor-library)
 target_compile_definitions(doctor-testing INTERFACE
   "TESTS_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}\"" "BUILD_FOLDER=\"${CMAKE_BINARY_DIR}\"")
-target_compile_options(doctor-testing INTERFACE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>) # It compiles faster.
-set(sources analysis.cpp)
+set(sources analysis.cpp source_lines.cpp)
+
+# add_doctor_program(name source flags...)
+function(add_doctor_program name source)
+  add_program(${name} checks programs/${source} gomp ${CMAKE_DL_LIBS})
+  set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  target_compile_options(${name} PRIVATE ${ARGN})
+  add_dependencies(doctor-testing ${name})
+  if(source MATCHES "[.]cu$")
+    target_link_libraries(${name} PRIVATE CUDA::cublas)
+    target_include_directories(${name} PRIVATE $<TARGET_PROPERTY:stopwatch-timer,INTERFACE_INCLUDE_DIRECTORIES>)
+    stopwatch_require_cuda20(${name} PRIVATE)
+  endif()
+endfunction()
 
 if(TARGET doctor-tracer)
-  list(APPEND sources command_line.cpp real_programs.cpp)
-  add_program(doctor-programs checks programs/main.cu stopwatch::stopwatch ${CMAKE_DL_LIBS})
-
-  # The small programs again: with the shared runtime, per-thread default streams and cuBLAS.
-  add_program(doctor-programs-shared checks programs/main.cu CUDA::cublas ${CMAKE_DL_LIBS})
-  set_target_properties(doctor-programs-shared PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
-  target_include_directories(doctor-programs-shared PRIVATE $<TARGET_PROPERTY:stopwatch-timer,INTERFACE_INCLUDE_DIRECTORIES>)
-  stopwatch_require_cuda20(doctor-programs-shared PRIVATE)
-  target_compile_options(doctor-programs-shared PRIVATE -DWITH_CUBLAS --default-stream=per-thread)
-
-  set_target_properties(doctor-programs doctor-programs-shared PROPERTIES EXCLUDE_FROM_ALL ON)
-  add_dependencies(doctor-testing stopwatch-doctor doctor-programs doctor-programs-shared)
+  list(APPEND sources clock_recording.cpp command_line.cpp real_programs.cpp)
+  add_dependencies(doctor-testing stopwatch-doctor)
+  add_doctor_program(doctor-clock-reads clock_reads.cpp -g -O2)
+  add_doctor_program(doctor-programs main.cu -g -DTRACES_ITSELF)
+  target_link_libraries(doctor-programs PRIVATE stopwatch::stopwatch)
+  add_doctor_program(doctor-programs-plain main.cu --default-stream=per-thread)
+  set_target_properties(doctor-programs-plain PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+  add_doctor_program(doctor-programs-debug main.cu -g)
+  set_target_properties(doctor-programs-debug PROPERTIES DEVICE_DEBUG ON CUDA_ARCHITECTURES 75-virtual)
 endif()
 
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)

@@ -1,266 +1,351 @@
-// Tests the analysis without a GPU, on traces that were recorded on an H100 and on invented ones.
+// Tests the analysis and the report without a GPU, on invented programs.
 #include <doctest/doctest.h>
 
-#include <filesystem>
-#include <fstream>
+#include <functional>
 #include <numeric>
-#include <sstream>
 
-#include "analysis/read_trace.hpp"
-#include "analysis/stream_order.hpp"
-#include "generated_trace.hpp"
-#include "report.hpp"
+#include "analysis/names.hpp"
+#include "invented_program.hpp"
 
 using namespace doctor;
+using Code = std::function<void(InventedProgram&)>;
 
 namespace {
 
-const char* const traces = TESTS_FOLDER "/traces/";
-
-Diagnosis diagnosis_of(std::istream&& trace, const Overheads& overheads = {}) {
-  Diagnosis diagnosis = {.overheads = overheads};
-  read_trace(trace, diagnosis.summary);
-  diagnosis.findings = findings_of(diagnosis.summary, overheads);
-  return diagnosis;
-}
-
-Diagnosis recorded(const std::string& name) {
-  Overheads h100;
-  std::ifstream calibration(traces + std::string("calibration.txt"));
-  REQUIRE((calibration >> h100.events_us >> h100.launch_us >> h100.traced_launch_us));
-  std::ifstream trace(traces + name + ".trace");
-  REQUIRE(trace.is_open());
-  return diagnosis_of(std::move(trace), h100);
-}
-
-std::vector<std::string> recorded_names() {
-  std::vector<std::string> names;
-  for (const auto& file : std::filesystem::directory_iterator(traces)) {
-    if (file.path().extension() == ".trace") names.push_back(file.path().stem().string());
-  }
-  return names;
-}
-
-double part_us(const std::string& name, part::Part part) {
-  return recorded(name).summary.pairs.at(0).median().parts_us[part];
-}
-
-auto about(double us) { return doctest::Approx(us).epsilon(0.03); }
-
-Summary generated(int pairs, int launches_per_pair, std::size_t max_records) {
-  std::stringstream trace;
-  write_generated_trace(trace, pairs, launches_per_pair);
-  Summary summary;
-  read_trace(trace, summary, max_records);
-  return summary;
-}
-
-// A pair of events around a kernel of 100 us. `middle` has the calls that come before its launch,
-// and they take `middle_us`.
-std::istringstream one_pair(const std::string& middle, int middle_us) {
-  const int ns = 1000 * middle_us;
-  std::ostringstream trace;
-  trace << "name a \"kernel\"\nrecord 1 1 0 0 cudaEventRecord 0 7 1\n"
-        << middle << "call 8 1 " << ns << " 0 cudaLaunchKernel 0\nkernel 8 " << ns
-        << " 100000 0 0 7 1\nrecord 9 1 " << ns << " 0 cudaEventRecord 0 7 2\n"
-        << "elapsed 10 1 99000000 0 cudaEventElapsedTime 0 1 2 " << (middle_us + 100) / 1e3
-        << "\nend\n";
-  return std::istringstream(trace.str());
-}
-
-std::string ids_of(const Diagnosis& diagnosis) {
+std::string ids_of(const std::string& trace) {
   std::string ids;
-  for (const Finding& finding : diagnosis.findings) ids += finding.id + " ";
+  for (const Finding& finding : diagnosis_of(trace).findings) ids += finding.id + " ";
   return ids;
+}
+
+std::string report_of(const InventedProgram& program, bool with_tables = false) {
+  return report_text(diagnosis_of(program.trace()), with_tables);
+}
+
+void says(const std::string& report, const char* words) {
+  CHECK_MESSAGE(contains(report, {words}), report);
+}
+
+// Times `code` correctly, with a clock or with events.
+InventedProgram timed(const Code& code, bool with_events = false, int repeats = 1) {
+  InventedProgram program;
+  program.warm_up();
+  for (int i = 0; i < repeats; ++i) {
+    with_events ? program.record(1, 10) : program.start();
+    code(program);
+    with_events ? program.record(2, 20) : program.synchronize();
+    with_events ? program.elapsed(1, 2) : program.stop();
+  }
+  return program;
+}
+
+Code launch_after(const Code& code) {
+  return [code](InventedProgram& program) {
+    code(program);
+    program.launch(1000);
+  };
+}
+
+void first_launch(InventedProgram& program) { program.launch(100, InventedProgram::other, 7, 400); }
+
+Code launches(int count, double us) {
+  return [=](InventedProgram& program) {
+    for (int i = 0; i < count; ++i) program.launch(us);
+  };
 }
 
 }  // namespace
 
-TEST_CASE("each recorded mistake is named, and no correct program is accused") {
-  std::map<std::string, int> programs;
-  for (const std::string& name : recorded_names()) {
-    const Diagnosis diagnosis = recorded(name);
-    const std::string mistake = name.substr(0, name.find('.'));
-    INFO(name, report_text(diagnosis));
-    CHECK((diagnosis.findings.empty() ? "correct" : diagnosis.findings[0].id) == mistake);
-    ++programs[mistake];
-  }
-  CHECK(programs.size() == 9);  // All eight findings, and "correct".
-}
-
-TEST_CASE("the parts of every recorded interval add up to what the program read") {
-  for (const std::string& name : recorded_names()) {
-    INFO(name);
-    for (const Pair& pair : recorded(name).summary.pairs) {
-      for (const Interval& interval : pair.repeats.kept()) {
-        const auto& parts = interval.parts_us;
-        CHECK(std::reduce(parts.begin(), parts.end()) == doctest::Approx(interval.value_us));
-        CHECK((interval.is_swapped || std::ranges::min(parts) > -1e-6));
-      }
+TEST_CASE("a clock and a pair of events get the same finding, in the same line") {
+  const std::vector<std::pair<std::string, Code>> mistakes = {
+      {"first-launch", first_launch},
+      {"allocation", launch_after([](auto& p) { p.call("cudaMalloc", 300); })},
+      {"repeated-setup", launch_after([](auto& p) { p.call("cuModuleLoadData", 300); })},
+      {"repeated-setup",
+       launch_after([](auto& p) { p.call("cudaMalloc", 300), p.located(15, "libcufft.so.12"); })},
+      {"transfer", launch_after([](auto& p) { p.copy(300, p.to_device); })},
+      {"host-gap", launch_after([](auto& p) { p.host_code(600); })},
+      {"page-faults", [](auto& p) { p.copy(900, p.to_host, "untouched"); }},
+      {"debug-build", launch_after([](auto& p) { p.line("debug 0"); })},
+      {"too-short", launches(1, 2)},
+      {"launch-bound", launches(100, 2)},
+      {"launch-blocking", [](auto& p) {
+         p.line("blocking"), p.launch(20), p.synchronize(), p.host_code(30), p.launch(20);
+       }}};
+  for (const auto& [id, code] : mistakes) {
+    for (const bool with_events : {false, true}) {
+      const InventedProgram program = timed(code, with_events);
+      INFO(report_of(program, true));
+      REQUIRE(ids_of(program.trace()) == id + " ");
+      const Diagnosis diagnosis = diagnosis_of(program.trace());
+      CHECK(diagnosis.findings[0].location == "a.cu:10");
+      const Interval one = diagnosis.summary.regions.at(0).by_work.begin()->second.median();
+      CHECK(std::reduce(one.parts_us.begin(), one.parts_us.end()) == doctest::Approx(one.value_us));
+      CHECK(std::ranges::count(report_of(program), '\n') <= 20);
     }
   }
 }
 
-TEST_CASE("the parts have the lengths that the programs gave them") {
-  CHECK(part_us("correct.one-launch", part::kernels) == about(300));
-  CHECK(part_us("correct.graph", part::kernels) == about(300));  // Its two branches overlap.
-  CHECK(part_us("correct.fork-and-join", part::kernels) == about(600));
-  CHECK(part_us("correct.host-works-meanwhile", part::kernels) == about(5000));
-  CHECK(part_us("correct.waits-for-earlier-work", part::unrelated) == about(5000));
-  CHECK(part_us("host-gap.before-the-launch", part::host) == about(30'000));
-  CHECK(part_us("host-gap.before-the-launch", part::kernels) == about(300));
-  CHECK(recorded("other-stream.kernel").summary.pairs.at(0).median().work_us == about(300));
+TEST_CASE("a small part, and time that tracing added, is no finding") {
+  for (const Code& code :
+       {Code([](auto& p) { p.call("cudaMalloc", 50); }), Code([](auto& p) { p.host_code(200); }),
+        Code([](auto& p) { p.copy(300, p.to_device, "untouched"), p.launch(9000); }),
+        Code([](auto& p) { p.line("tracing 1013000 895000"), p.call("cudaMalloc", 900); })}) {
+    CHECK(ids_of(timed(launch_after(code)).trace()).empty());
+  }
 }
 
-TEST_CASE("events that a graph records are reported as not known") {
-  const Interval interval = recorded("correct.events-in-a-graph").summary.pairs.at(0).median();
-  CHECK(interval.value_us > 300);
-  CHECK(interval.parts_us[part::unknown] == interval.value_us);
+TEST_CASE(
+    "a clock that stops too early gets the verdict first, and a fix in the program's language") {
+  says(report_text(diagnosis_of(timed_kernel(false)), false),
+       "a.cu:10-20 read 6.00 us, but the GPU work took 2.00 ms. [no-sync]\n  The clock stopped "
+       "before "
+       "the work finished. Call cudaDeviceSynchronize() before line 20.");
+  for (const auto& [package, fix] : {std::pair("torch", "torch.cuda.synchronize()"),
+                                     {"jaxlib", "block_until_ready"},
+                                     {"cupy", "Device().synchronize()"}}) {
+    InventedProgram program(true);
+    program.line("package", package);
+    program.start();
+    program.launch(2000);
+    program.stop();
+    says(report_of(program), fix);
+  }
 }
 
-TEST_CASE("repeats of a pair are grouped, and the first launch is shown separately") {
-  const Summary summary = recorded("correct.first-repeat-is-the-warm-up").summary;
-  REQUIRE(summary.pairs.size() == 1);
-  CHECK(summary.pairs[0].repeats.count() == 11);
-  CHECK(summary.pairs[0].first().parts_us[part::loading] > 0);
-  CHECK(summary.pairs[0].median().parts_us[part::loading] == 0);
-  CHECK(summary.kernels.at("work").launches == 11);
-  CHECK(summary.kernels.at("work").later_us.median() == about(100));
-  CHECK(summary.contexts == 1);
+TEST_CASE(
+    "the timer that waits for another one's work is named too, unless the program has the total") {
+  for (const bool has_total : {false, true}) {
+    InventedProgram program;
+    program.warm_up();
+    program.clock(10, " t0 ");
+    program.launch(2000);
+    program.clock(20, " t1 ", " t0 ");
+    program.synchronize();
+    program.clock(30, "", has_total ? " t0 t1 " : " t1 ");
+    CHECK(ids_of(program.trace()) == (has_total ? "" : "no-sync earlier-work "));
+  }
 }
 
-TEST_CASE("transfers are told apart by their direction and their memory") {
-  const auto pageable = recorded("transfer.pageable-input").summary.transfers;
-  CHECK(pageable.at("host to device, pageable").bytes == 2 * (16 << 20));
-  const auto pinned = recorded("transfer.pinned-result").summary.transfers;
-  CHECK(pinned.at("device to host, pinned").bytes == 16 << 20);
+TEST_CASE("in a loop that waits for the previous repeat, the time per repeat is right") {
+  InventedProgram program;
+  program.warm_up();
+  for (int i = 0; i < 20; ++i) {
+    program.start();
+    program.synchronize();
+    program.launch(2000);
+    program.stop();
+  }
+  CHECK(ids_of(program.trace()).empty());
 }
 
-TEST_CASE("a failed call is explained by its cause") {
-  const auto says = [](const std::string& name, const char* words) {
-    const std::string text = recorded("failed-call." + name).findings.at(0).text;
-    CHECK_MESSAGE(contains(text, {words}), text);
+TEST_CASE("events miss the work of another stream, unless all streams are forked and joined") {
+  CHECK(ids_of(timed([](auto& p) { p.launch(300, p.work, 8); }, true).trace()) == "other-stream ");
+  CHECK(ids_of(timed([](auto& p) { p.launch(300, p.work, 8), p.synchronize(); }, true).trace())
+            .empty());
+}
+
+TEST_CASE("startup is a finding only if the context is created inside the region") {
+  for (const bool is_inside : {false, true}) {
+    InventedProgram program;
+    if (is_inside) program.start();
+    program.line("context 1002000 100000000");
+    program.call("cudaFree", 100'001);
+    if (!is_inside) program.start();
+    first_launch(program);
+    program.synchronize();
+    program.stop();
+    CHECK(ids_of(program.trace()) == (is_inside ? "startup " : "first-launch "));
+  }
+}
+
+TEST_CASE("a first launch is a note if the region is repeated enough, in each process") {
+  const auto first_of = [](int repeats) {
+    return timed(
+        [is_first = true](auto& p) mutable {
+          p.launch(100, p.other, 7, std::exchange(is_first, false) ? 400 : 5);
+        },
+        false, repeats);
   };
-  says("block-too-large", "The kernel did not run");
-  says("null-pointer", "store_one stopped early");
-  says("fault-never-checked", "After the program's last call");
-  says("read-too-early", "had not reached the event");
-  says("out-of-memory", "cudaMalloc returned");
+  CHECK(ids_of(first_of(4).trace()) == "first-launch ");
+  says(report_of(first_of(5)), "Leave that repeat out of a mean.\nNo findings in 1 timed region.");
+
+  InventedProgram children;
+  for (int i = 0; i < 40; ++i) {
+    children.start();
+    first_launch(children);
+    children.synchronize();
+    children.stop();
+    children.line("end");
+    if (i < 39) children.new_process();
+  }
+  CHECK(ids_of(children.trace()) == "first-launch ");
 }
 
-TEST_CASE("a part is a finding only if it is a real part of the interval") {
-  CHECK(ids_of(diagnosis_of(one_pair("", 500))) == "host-gap ");
-  CHECK(ids_of(diagnosis_of(one_pair("", 150))).empty());
-  CHECK(ids_of(diagnosis_of(one_pair("call 2 1 0 90000 cudaMalloc 0\n", 90))) == "allocation ");
-  CHECK(ids_of(diagnosis_of(one_pair("call 2 1 0 9000 cudaMalloc 0\n", 9))).empty());
-  const std::string slow_call = "call 2 1 0 900000 cudaGraphInstantiate 0\n";
-  CHECK(ids_of(diagnosis_of(one_pair(slow_call, 900))) == "host-gap ");
-  const std::string both = "call 2 1 0 600000 cudaFree 0\n";
-  CHECK(ids_of(diagnosis_of(one_pair(both, 2000))) == "host-gap allocation ");
-  CHECK(ids_of(diagnosis_of(one_pair(both, 1000))) == "allocation host-gap ");
+TEST_CASE("a first launch says what took the time, and hides no other mistake") {
+  const auto compiles = [](InventedProgram& p) {
+    p.host_code(9000), p.call("cuModuleLoadData"), first_launch(p);
+  };
+  says(report_of(timed(compiles)), "A library's start-up for a first launch took 9.");
+  CHECK(ids_of(timed(compiles).trace()) == "first-launch ");
+  const auto copies = [](InventedProgram& p) {
+    p.copy(5000, InventedProgram::to_device), p.call("cudaMalloc", 900),
+        p.call("cuLibraryLoadData", 9000), first_launch(p);
+  };
+  CHECK(ids_of(timed(copies).trace()) == "first-launch transfer allocation ");
+  says(report_of(timed([](auto& p) { p.line("jit 1020000 300000"), first_launch(p); })),
+       "JIT compilation");
+  const auto tunes = [](InventedProgram& program) {
+    program.record(3, 15, 7, "libcudnn.so.9");
+    program.launch(5000, InventedProgram::other);
+    program.record(4, 15, 7, "libcudnn.so.9");
+    program.elapsed(3, 4);
+  };
+  const std::string report = report_of(timed(launch_after(tunes)));
+  says(report, "the kernel took 1.00 ms. [first-launch]\n  A library's autotuning took 5.0");
+  says(report, "1 finding in 1 timed region.");
 }
 
-TEST_CASE("time that tracing added is never a finding") {
-  const std::string slow_call = "call 2 1 0 500000 cudaMalloc 0\n";
-  const Diagnosis diagnosis = diagnosis_of(one_pair(slow_call + "tracing 1000 495000\n", 500));
-  CHECK(diagnosis.findings.empty());
-  CHECK(diagnosis.summary.pairs.at(0).median().parts_us[part::tracing] == about(495));
-  const Overheads slow_machine = {.launch_us = 10, .traced_launch_us = 260};
-  CHECK(diagnosis_of(one_pair("", 500), slow_machine).findings.empty());
+TEST_CASE("a library that times the user's code is not blamed") {
+  InventedProgram program(true);
+  program.record(1, 7, 7, "triton/testing.py");
+  first_launch(program);
+  program.record(2, 7, 7, "triton/testing.py");
+  program.elapsed(1, 2);
+  says(report_of(program),
+       "Trusted: a.py:7 times with triton/testing.py.\nThe program has no timer of its own");
 }
 
-TEST_CASE("the tracing of other calls does not hide a mistake") {
-  const std::string calls = "call 2 1 0 0 cudaMemsetAsync 0\ncall 3 1 0 0 cudaMemsetAsync 0\n";
-  const Overheads slow_machine = {.launch_us = 10, .traced_launch_us = 110};
-  CHECK(ids_of(diagnosis_of(one_pair(calls, 500), slow_machine)) == "host-gap ");
+TEST_CASE(
+    "a clock that counts CPU time is a finding only if that differs from the time that passed") {
+  for (const double cpu_us : {30.0, 2010.0}) {
+    InventedProgram program;
+    program.warm_up();
+    program.clock(10, " t ", "", 0);
+    program.launch(2000);
+    program.synchronize();
+    program.clock(20, "", " t ", cpu_us);
+    CHECK(ids_of(program.trace()) == (cpu_us < 100 ? "cpu-clock " : ""));
+  }
 }
 
-TEST_CASE("old events are forgotten, so that a large pool of events fits in memory") {
-  StreamOrder streams;
-  for (std::uint32_t id = 1; id <= 300'000; ++id) streams.record({.id = id, .event = id});
-  CHECK(streams.read({.event = 200'000, .stream = 300'000}).start.call == 200'000);
-  CHECK(streams.read({.event = 1, .stream = 300'000}).start.call == 0);
+TEST_CASE("without the source, the code between two timers is not taken for a timer") {
+  InventedProgram program;
+  program.clock(1, "");  // These two time the CPU.
+  program.clock(2, "");
+  first_launch(program);
+  program.synchronize();
+  for (int i = 0; i < 3; ++i) {
+    program.clock(3, "");
+    program.launch(2000, InventedProgram::other);
+    program.synchronize();
+    program.clock(4, "");
+    program.copy(500, InventedProgram::to_host);
+    program.launch(10);
+    program.synchronize();
+  }
+  says(report_of(program),
+       "OK: a.cu:3-4 read 6.03 ms in total, in 3 repeats: 2.01 ms per launch (other).");
+  says(report_of(program), "No findings in 1 timed region.");
+}
+
+TEST_CASE("the median, the minimum and the maximum are those of all repeats") {
+  const auto code = [i = 0](InventedProgram& program) mutable {
+    program.host_code(++i % 4 == 1 ? 0 : i == 998 ? 9000 : 1000);
+    program.launch(100);
+  };
+  const std::string report = report_of(timed(code, false, 1000), true);
+  says(report, "read 1.11 ms, but the kernel took 100 us. [host-gap]");
+  says(report, "the median of 1000 repeats, from 111 us to 9.11 ms.");
+}
+
+TEST_CASE("what may be intended is a note") {
+  InventedProgram program = timed([](auto& p) { p.launch(2000), p.synchronize(), p.located(15); });
+  program.line(
+      "printf 0\ndevice 13000 52428800 132 2619000 5120 H100\nmalloc 99 1 9999999 1 cudaMalloc 0 "
+      "8388608");
+  for (const char* note : {"work contains printf", "8 MiB, fits in the L2",
+                           "waited 2.00 ms at a.cu:15, for work", "No findings"}) {
+    says(report_of(program), note);
+  }
 }
 
 TEST_CASE("a long trace gives the same result in batches") {
-  for (const std::size_t max_records : {1000, 1'000'000}) {
-    const Summary summary = generated(700, 10, max_records);
-    REQUIRE(summary.pairs.size() == 1);
-    CHECK(summary.pairs[0].repeats.count() == 700);
-    CHECK(summary.pairs[0].median().parts_us[part::kernels] == doctest::Approx(40));
-    CHECK(summary.kernels.at("invented").launches == 7000);
-    CHECK(findings_of(summary, {}).empty());  // One kernel is too short to time, but ten are not.
-  }
+  const std::string trace = timed(launches(10, 20), false, 700).trace();
+  says(report_text(diagnosis_of(trace, 1000), false), "in 700 repeats");
+  CHECK(report_text(diagnosis_of(trace, 1000), true) == report_text(diagnosis_of(trace), true));
 }
 
-TEST_CASE("an interval that does not fit in memory is reported as not known") {
-  const Summary summary = generated(1, 5000, 1000);
-  CHECK(summary.pairs.at(0).contents ==
-        "unknown work (too many calls or events to keep in memory)");
-  CHECK(summary.pairs.at(0).median().parts_us[part::unknown] == about(25'005));
-  CHECK(summary.kernels.at("invented").launches == 5000);
-  CHECK(findings_of(summary, {}).empty());
-}
-
-TEST_CASE("a trace that stops at any byte gets a report with a note, and no false finding") {
-  const std::string whole = one_pair("", 5).str();
-  for (std::size_t length = 0; length < whole.size(); ++length) {
-    const Diagnosis diagnosis = diagnosis_of(std::istringstream(whole.substr(0, length)));
-    CHECK(contains(report_text(diagnosis), {"A process was killed"}));
+TEST_CASE("what was not checked is said, and nothing is judged from it") {
+  const auto check = [](const Diagnosis& diagnosis, const char* words) {
+    const std::string report = report_text(diagnosis, false);
+    says(report, words);
+    CHECK(!contains(report, {"No findings"}));
     CHECK(diagnosis.findings.empty());
+    stopwatch::RunOutput output;
+    add_to_result_file(diagnosis, output);
+    CHECK(output.more_fields.at(2).second != "[]");
+  };
+  InventedProgram untimed;
+  untimed.warm_up();
+  untimed.line("site", site_line({.library = "timer.cuh", .frames = {{1, "main", "a.cu"}}}));
+  untimed.line("clock 1 5 1 -1");  // The library reads a clock for other purposes too.
+  check(diagnosis_of(untimed.trace()), "no timer");
+  check(diagnosis_of(timed(launches(5000, 1)).trace(), 1000), "too many calls");
+  check(diagnosis_of(timed(launches(1, 0), true).trace()), "lost the times");
+  check(diagnosis_of(timed([](auto& p) {
+                       p.call("cudaLaunchKernel"), p.host_code(900), p.launch(1);
+                     }).trace()),
+        "lacks some");
+  check(diagnosis_of(timed(launch_after([](auto& p) { p.line("dropped 3"); })).trace()),
+        "lost some records");
+  InventedProgram graph;
+  graph.call("cudaStreamBeginCapture");
+  graph.record(1, 10), graph.record(2, 20);
+  graph.call("cudaStreamEndCapture");
+  graph.elapsed(1, 2);
+  check(diagnosis_of(graph.trace()), "a CUDA graph records");
+
+  const std::string whole = timed_kernel(true);
+  for (std::size_t size = whole.find("name"); size < whole.size(); ++size) {
+    check(diagnosis_of(whole.substr(0, size)), "A process was killed");
   }
 }
 
-TEST_CASE("the report says if the program competes for CUPTI") {
-  const auto says = [](const Diagnosis& diagnosis, const char* words) {
-    return contains(report_text(diagnosis), {words});
+TEST_CASE("a failed call is explained by its cause, unless it only asked a question") {
+  const auto report = [](const char* call, int status) {
+    return report_of(timed(launch_after([=](auto& p) { p.call(call, 5, status), p.located(15); })));
   };
-  CHECK(says(recorded("correct.pytorch"), "has loaded CUPTI itself"));
-  CHECK(!says(recorded("correct.one-launch"), "CUPTI"));
-  const char* no_records = "call 1 1 0 5 cudaLaunchKernel 0\nend\n";
-  CHECK(says(diagnosis_of(std::istringstream(no_records)), "launches, but no kernels"));
-}
-
-TEST_CASE("an error counts unless the call only asked a question") {
-  const auto ids = [](const std::string& call) {
-    return ids_of(diagnosis_of(std::istringstream("call 1 1 0 5 " + call + "\nend\n")));
-  };
-  CHECK(ids("cudaGetSymbolAddress 13") == "failed-call ");
-  CHECK(ids("cudaStreamQuery 700") == "failed-call ");
-  CHECK(ids("cudaStreamQuery 600").empty());
-  CHECK(ids("cuModuleGetFunction 500").empty());
+  says(report("cudaLaunchKernel", 1), "a.cu:15: cudaLaunchKernel returned");
+  says(report("cudaLaunchKernel", 1), "The kernel did not run");
+  says(report("cudaEventElapsedTime", 600), "had not reached the event");
+  for (const int status : {700, 702, 719}) says(report("cudaStreamQuery", status), "stopped early");
+  says(report("cudaDeviceEnablePeerAccess", 711), "Check the status");
+  says(report("cudaStreamQuery", 600), "No findings");
+  says(report("cuModuleGetFunction", 500), "No findings");
+  says(report("cudaDeviceGetLimit", 215), "No findings");
+  InventedProgram swapped = timed(launches(1, 300), true);
+  swapped.elapsed(2, 1);
+  says(report_of(swapped), "the two events are swapped");
 }
 
 TEST_CASE("a damaged trace is an error that shows the line") {
-  CHECK_THROWS_WITH(diagnosis_of(std::istringstream("call 1 x\n")),
-                    "the trace is damaged at 'call 1 x': a number is missing");
+  CHECK_THROWS_WITH(diagnosis_of(timed_kernel(true) + "call 1 1 x\n"),
+                    "the trace is damaged at 'call 1 1 x': a number is missing");
 }
 
-TEST_CASE("a kernel's name stays text in the findings of a result file") {
-  const Finding finding = {"other-stream", "a \"kernel\"", {"f();"}, "02-event-timing"};
-  CHECK(findings_json({finding}) ==
-        "[\n  {\"id\": \"other-stream\", \"text\": \"a \\\"kernel\\\"\\u000af();\", "
-        "\"lesson\": \"02-event-timing\"}]");
-  CHECK(findings_json({}) == "[]");
-}
-
-TEST_CASE("a long name is cut between two characters, and stays distinct in the result file") {
-  std::string name;
-  for (int i = 0; i < 30; ++i) name += "\xE4\xB8\xAD";  // A Chinese character.
-  for (const std::size_t width : {12, 13, 14}) {
-    CHECK(shortened(name, width) == name.substr(0, 9) + "...");
-  }
-
-  Summary summary;
-  for (const char* end : {"_a", "_b"}) {
-    std::ifstream file(traces + std::string("correct.one-launch.trace"));
-    std::string trace = stopwatch::concat(file.rdbuf());
-    const std::string old_line = "name work";
-    trace.replace(trace.find(old_line), old_line.size(), "name " + name + end);
-    std::istringstream renamed(trace);
-    read_trace(renamed, summary);
-  }
-  const stopwatch::Table pairs = tables_of(summary)[0];
-  CHECK(pairs.rows.at(0).name == name + "_a");
-  CHECK(pairs.rows.at(1).name == name + "_b");
+TEST_CASE("short names tell the kernels apart, and are cut between two characters") {
+  const std::string start = "void at::native::elementwise<4, at::native::",
+                    end = "<float>, std::array<char*, 2> >";
+  std::string chinese;
+  for (int i = 0; i < 30; ++i) chinese += "\xE4\xB8\xAD";
+  const auto names = short_names({start + "Gelu" + end, start + "Add" + end, "H2D copy",
+                                  "(anonymous namespace)::mine", chinese + "a" + chinese,
+                                  chinese + "b" + chinese});
+  CHECK(names.at(start + "Gelu" + end) == "elementwise<Gelu>");
+  CHECK(names.at(start + "Add" + end) == "elementwise<Add>");
+  CHECK(names.at("H2D copy") == "H2D copy");
+  CHECK(names.at("(anonymous namespace)::mine") == "mine");
+  CHECK(names.at(chinese + "a" + chinese) == chinese.substr(0, 24) + "..." + chinese.substr(0, 12));
+  CHECK(names.at(chinese + "b" + chinese).ends_with(" #2"));
 }

@@ -1,6 +1,7 @@
 // Tests the doctor's command line without a GPU. The program that it examines is a shell command.
 #include <csignal>
 
+#include "invented_program.hpp"
 #include "run_doctor.hpp"
 #include "testing/other_locale.hpp"
 #include "tracer/trace_file.hpp"
@@ -9,10 +10,12 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// A shell command that leaves a recorded trace, as if a CUDA program had run.
-std::string replay(const std::string& name) {
-  return "cp " + runners::quoted(TESTS_FOLDER "/traces/" + name + ".trace") +
-         " \"$STOPWATCH_DOCTOR_FOLDER\"; ";
+// A shell command that leaves the files of a process, as if a CUDA program had run.
+std::string replay(bool is_correct) {
+  const std::string whole = timed_kernel(is_correct),
+                    name = is_correct ? "correct.txt" : "mistimed.txt";
+  std::ofstream(name) << whole.substr(whole.find("name")) << "device 13000 1 1 1 1 Invented GPU\n";
+  return "cp " + name + " \"$STOPWATCH_DOCTOR_FOLDER/a.trace\"; ";
 }
 
 // Runs a bash script, in which $0 is the doctor and $1 is `argument`. Returns what it printed.
@@ -139,7 +142,7 @@ TEST_CASE("--json replaces only a result file") {
 
 TEST_CASE("a program that fails, or is not traced, keeps the earlier file and marks it as stale") {
   Doctor the;
-  const std::string traced = replay("correct.one-launch");
+  const std::string traced = replay(true);
   the.run(3, {"--json", "a.json", "--", "sh", "-c", traced + "exit 3"});
   CHECK(contains(text_of("a.json"), R"("error": "the program exited with code 3")"));
   the.run(0, {"--json", "a.json", "--", "sh", "-c", traced});
@@ -168,36 +171,62 @@ TEST_CASE("a program that fails, or is not traced, keeps the earlier file and ma
 TEST_CASE("the tracer writes the same numbers in every locale") {
   const testing::ScratchFolder folder;
   const testing::GermanNumbers locale;
-  doctor::TraceFile file(".");
+  doctor::TraceFile file("a.trace");
   file.add("elapsed", 1'234'567, 1222.5F);
   file.write_out();
-  CHECK(text_of(fs::directory_iterator(".")->path()) == "elapsed 1234567 1222.5\n");
+  CHECK(text_of("a.trace") == "elapsed 1234567 1222.5\n");
 }
 
 TEST_CASE("findings are reported and saved, and fail the run only with --strict") {
   Doctor the;
-  const std::string mistimed = replay("other-stream.kernel");
+  const std::string mistimed = replay(false);
   the.run(0, {"--json", "a b.json", "--", "sh", "-c", mistimed});
   CHECK(the.out.empty());
-  the.says("1. other-stream: ");
+  the.says("[no-sync]");
   const std::string json = text_of("a b.json");
   CHECK(json.starts_with("{\"format\": 1,\n \"lesson\": \"13-timing-doctor\","));
-  CHECK(contains(json, "\"findings\": [\n  {\"id\": \"other-stream\", \"text\": "));
+  CHECK(contains(json,
+                 "\"findings\": [\n  {\"id\": \"no-sync\", \"location\": \"a.cu:10\", \"text\": "));
   the.run(1, {"--strict", "--", "sh", "-c", mistimed});
   the.run(5, {"--strict", "--", "sh", "-c", mistimed + "exit 5"});
-  the.run(0, {"--strict", "--", "sh", "-c", replay("correct.one-launch")});
-  the.says("No findings.");
+  the.run(0, {"--strict", "--", "sh", "-c", replay(true)});
+  the.says("No findings in 1 timed region.");
   the.run(1, {"--strict", "--", "true"});  // Nothing was traced, so nothing was checked.
+}
+
+TEST_CASE("a saved trace gives the same report later, and replaces only a trace") {
+  Doctor the;
+  the.run(0, {"--tables", "--save-trace", "a.trace", "--", "sh", "-c", replay(true)});
+  the.run(0, {"--tables", "--save-trace=a.trace", "--", "sh", "-c", replay(false)});
+  const std::string report = the.err, trace = text_of("a.trace");
+  the.run(1, {"--tables", "--strict", "--trace", "a.trace"});
+  CHECK(the.err == report);
+  the.run(0, {"--save-trace", "a.trace", "--", "true"});  // It has nothing to save.
+  CHECK(text_of("a.trace") == trace);
+
+  const auto refuses = [&](const Command& arguments, const std::string& words) {
+    the.run(2, arguments);
+    the.says(words);
+  };
+  std::ofstream("mine.cu") << "int main() {}\n";
+  refuses({"--save-trace", "mine.cu", "--", "touch", "ran"}, "is not a trace");
+  refuses({"--save-trace", "b", "--json", "./b", "--", "touch", "ran"}, "the same file");
+  refuses({"--trace", "a.trace", "--", "touch", "ran"}, "takes no program");
+  CHECK(!fs::exists("ran"));
+  refuses({"--trace", "mine.cu"}, "it is not a trace");
+  refuses({"--trace", "missing"}, "No such file");
+  std::ofstream("old.trace") << "stopwatch-trace 1" << trace.substr(trace.find('\n'));
+  refuses({"--trace", "old.trace"}, "another version");
 }
 
 TEST_CASE("a program that crashes or is interrupted still gets a report") {
   Doctor the;
-  const std::string mistimed = replay("host-gap.before-the-launch");
+  const std::string mistimed = replay(false);
   the.run(128 + 11, {"--", "sh", "-c", mistimed + "kill -SEGV $$"});
   the.says("a signal stopped the program");
-  the.says("1. host-gap: ");
+  the.says("[no-sync]");
   the.run(128 + 15, {"--", "sh", "-c", mistimed + "kill -TERM $PPID; exec sleep 20"});
-  the.says("1. host-gap: ");
+  the.says("[no-sync]");
 }
 
 TEST_CASE("a signal for the doctor goes to the program") {
@@ -233,16 +262,15 @@ TEST_CASE("a report that cannot be printed is still saved, and no folder is left
   const testing::ScratchFolder folder;
   fs::create_directory("temporary");
   // This program ends only when head has closed the pipe.
-  const std::string program =
-      replay("other-stream.kernel") + "trap '' PIPE; while echo; do :; done";
+  const std::string program = replay(false) + "trap '' PIPE; while echo; do :; done";
   const auto check = [](const std::string& line, const std::string& script, const char* code) {
     fs::remove("a.json");
     const std::string doctor = R"(TMPDIR=temporary "$0" --json a.json sh -c "$1" )";
     CHECK(bash(doctor + line + "; echo ${PIPESTATUS[0]}", script) == code);
-    CHECK(contains(text_of("a.json"), R"({"id": "other-stream")"));
+    CHECK(contains(text_of("a.json"), R"({"id": "no-sync")"));
     CHECK(fs::is_empty("temporary"));
   };
   check("2>&1 | head -1", program, "\n0\n");
-  check("2>&-", replay("other-stream.kernel"), "0\n");
-  check("2>/dev/full", replay("other-stream.kernel"), "1\n");
+  check("2>&-", replay(false), "0\n");
+  check("2>/dev/full", replay(false), "1\n");
 }

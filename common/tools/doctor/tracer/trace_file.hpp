@@ -1,11 +1,10 @@
-// The file that one process writes its trace to. ../README.md describes the lines.
+// A file that one process writes its trace to. ../README.md describes the lines.
 #pragma once
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <charconv>
-#include <chrono>
 #include <mutex>
 #include <string>
 #include <type_traits>
@@ -15,13 +14,8 @@ namespace doctor {
 // Any thread may add a line. That only appends to memory, so it is fast.
 class TraceFile {
  public:
-  // The name starts with the time, so that sorting the files puts the processes in order.
-  explicit TraceFile(const std::string& folder) {
-    const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-    const std::string path =
-        folder + "/" + std::to_string(now) + "-" + std::to_string(getpid()) + ".trace";
-    descriptor_ = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  }
+  explicit TraceFile(const std::string& path)
+      : descriptor_(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) {}
   [[nodiscard]] bool is_open() const { return descriptor_ >= 0; }
 
   template <class... Fields>
@@ -48,7 +42,7 @@ class TraceFile {
   void append(const Field& field) {
     if constexpr (std::is_arithmetic_v<Field>) {
       char digits[32];
-      lines_.append(digits, std::to_chars(digits, digits + sizeof digits, field).ptr);
+      lines_.append(digits, std::to_chars(digits, digits + sizeof digits, field).ptr - digits);
     } else {
       lines_ += field;
     }

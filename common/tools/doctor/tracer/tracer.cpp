@@ -1,11 +1,14 @@
 // The library that the CUDA driver loads into the user's program, through CUDA_INJECTION64_PATH.
 // This file starts the tracing, and makes sure that the trace is written however the program ends.
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <semaphore.h>
 
 #include <csignal>
+#include <filesystem>
 #include <thread>
+#include <vector>
 
 #include "recording.hpp"
 
@@ -30,24 +33,70 @@ void wait_for_the_gpu() {
   }
 }
 
+std::vector<std::filesystem::path> loaded_libraries() {
+  std::vector<std::filesystem::path> paths;
+  const auto add = [](dl_phdr_info* library, std::size_t, void* data) {
+    static_cast<decltype(paths)*>(data)->emplace_back(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(add, &paths);
+  return paths;
+}
+
+// The report gives its fixes in the words of the program's framework.
+void record_frameworks() {
+  std::set<std::string> packages;
+  for (const std::string path : loaded_libraries()) {
+    for (const std::string package : {"jaxlib", "torch", "cupy", "numba"}) {
+      if (path.find("/" + package + "/") != std::string::npos) packages.insert(package);
+    }
+  }
+  for (const std::string& package : packages) recording->file.add("package", package);
+}
+
+// The places come first, so that no line of the trace names a place that is missing.
+void write_out() {
+  static std::size_t written = 0;
+  record_clock_reads();
+  const std::string_view lines = place_lines().substr(written);
+  if (!lines.empty()) recording->places.add(lines.substr(0, lines.size() - 1));
+  written += lines.size();
+  recording->places.write_out();
+  recording->file.write_out();
+  recording->gpu_file.write_out();
+}
+
+void take_records(std::uint32_t flags) {
+  static bool knows_device = false;
+  write_out();  // After a crash, the next call may never return.
+  if (!recording->has_cupti) return;
+  CUPTI(cuptiActivityFlushAll)(flags);
+  std::size_t dropped = 0;
+  CUPTI(cuptiActivityGetNumDroppedRecords)(nullptr, 0, &dropped);
+  if (dropped > 0) recording->file.add("dropped", dropped);
+  if (recording->device >= 0 && !std::exchange(knows_device, true)) {
+    record_device(recording->device);
+    record_frameworks();
+  }
+  write_out();
+}
+
 // Runs on its own thread, so that the program's threads never wait for the disk.
 void write_until_the_end() {
-  for (bool ends = false; !ends;) {
-    timespec until{};
+  ignore_calls_of_this_thread();
+  for (timespec until{};; take_records(0)) {
     clock_gettime(CLOCK_REALTIME, &until);
     until.tv_nsec += 250'000'000;
     until.tv_sec += until.tv_nsec / 1'000'000'000;
     until.tv_nsec %= 1'000'000'000;
-    ends = sem_timedwait(&program_ends, &until) == 0;
-    recording->file.write_out();  // After a crash, the next call may never return.
-    CUPTI(cuptiActivityFlushAll)(0);
-    recording->file.write_out();
+    if (sem_timedwait(&program_ends, &until) == 0) break;
   }
+  take_records(0);
   recording->is_on = false;
   if (exits_normally) wait_for_the_gpu();
-  CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-  recording->file.add("end");
-  recording->file.write_out();
+  take_records(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  recording->gpu_file.add("end");
+  write_out();
   is_written = true;
 }
 
@@ -59,7 +108,7 @@ void finish() {
 }
 
 void on_exit() {
-  if (is_written) return;
+  if (is_written || getpid() != recording->process) return;  // A child of vfork() shares memory.
   exits_normally = true;
   finish();
 }
@@ -73,6 +122,7 @@ void on_signal(int number) {
 void prepare_for_the_end() {
   sem_init(&program_ends, 0, 0);
   std::atexit(on_exit);
+  before_quick_exit(on_exit);
   pthread_atfork(nullptr, nullptr, [] {  // A child of fork() has no writing thread.
     recording->is_on = false;
     is_written = true;
@@ -89,55 +139,35 @@ void prepare_for_the_end() {
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
-// Programs make these calls very often, and they take almost no time.
-bool is_trivial(std::string_view name) {
-  for (const char* part : {"LastError", "GetError", "GetDevice_", "cuCtxGet", "GetProcAddress",
-                           "CreateChannelDesc", "CallConfiguration", "KernelGet", "GetKernel",
-                           "IsCapturing", "GetCaptureInfo", "DeviceGetAttribute", "CtxGetState"}) {
-    if (name.find(part) != std::string_view::npos) return true;
-  }
-  return false;
-}
-
-void enable_callbacks(CUpti_SubscriberHandle subscriber) {
-  const auto enable = CUPTI(cuptiEnableCallback);
-  const auto get_name = CUPTI(cuptiGetCallbackName);
-  for (const auto domain : {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API}) {
-    check_cupti(CUPTI(cuptiEnableDomain)(1, subscriber, domain));
-    const char* name = nullptr;
-    for (CUpti_CallbackId id = 1; id < 2000; ++id) {
-      if (get_name(domain, id, &name) == CUPTI_SUCCESS && is_trivial(name)) {
-        enable(0, subscriber, domain, id);
-      }
-    }
-  }
-  for (const auto id :
-       {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}) {
-    check_cupti(enable(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id));
-  }
-}
-
-// PyTorch brings its own copy of CUPTI. If the program has loaded one, that one is used.
-std::string loaded_cupti() {
+// PyTorch and JAX bring their own CUPTI. If the program has loaded one, that one is used. Otherwise
+// it is the one among the program's other NVIDIA packages, or else the CUDA Toolkit's.
+std::string cupti_of_the_program() {
   for (const int version : {CUDA_VERSION / 1000, 13, 12}) {
     const std::string name = "libcupti.so." + std::to_string(version);
     if (dlopen(name.c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr) return name;
+  }
+  for (const std::string path : loaded_libraries()) {
+    const std::string packages = path.substr(0, path.find("-packages/")) + "-packages/nvidia/";
+    for (const char* file : {"cu13/lib/libcupti.so.13", "cuda_cupti/lib/libcupti.so.12"}) {
+      if (access((packages + file).c_str(), R_OK) == 0) return packages + file;
+    }
   }
   return "";
 }
 
 void start_tracing() {
-  const std::string library = loaded_cupti();
-  if (!library.empty()) recording->file.add("own-cupti");
-  static const auto* session = new CuptiSession(library, on_record, on_callback);
-  recording->get_timestamp = CUPTI(cuptiGetTimestamp);
-  recording->get_stream_id = CUPTI(cuptiGetStreamIdEx);
-  check_cupti(recording->get_timestamp(&recording->zero_ns));
-  for (const auto kind : {CUPTI_ACTIVITY_KIND_STREAM, CUPTI_ACTIVITY_KIND_OVERHEAD}) {
+  const auto clock = [] { return static_cast<std::uint64_t>(now_ns()); };
+  static const auto* session =
+      new CuptiSession(cupti_of_the_program(), on_record, on_callback, clock);
+  for (const auto kind :
+       {CUPTI_ACTIVITY_KIND_STREAM, CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_JIT}) {
     check_cupti(CUPTI(cuptiActivityEnable)(kind));
   }
   enable_callbacks(session->subscriber());
-  prepare_for_the_end();
+  const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");
+  if (blocking != nullptr && std::string_view(blocking) == "1") recording->file.add("blocking");
+  recording->file.add("tracing", 0, now_ns() - recording->zero_ns);
+  recording->has_cupti = true;
   recording->is_on = true;
 }
 
@@ -157,5 +187,6 @@ extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
     recording->file.add("problem", cause.what());
   }
   recording->file.write_out();
+  doctor::prepare_for_the_end();
   return 1;
 }

@@ -1,110 +1,68 @@
 // Small programs that time correctly. Many of them look like one of the mistakes.
 #pragma once
 
+#include <ctime>
+
 #include "timing.cuh"
 
+template <class Code>
+void time_with_events(const Code& code, cudaStream_t stream = nullptr) {
+  const Events timer;
+  timer.start(stream);
+  code();
+  timer.stop(stream);
+}
+
 inline const Programs correct_on_one_stream = {
-    {"correct.one-launch",
-     [] {
-       warm_up();
-       time_it([] { launch(300); });
-     }},
-    {"correct.many-short-launches",
-     [] {
-       warm_up();
-       time_it([] {
-         for (int i = 0; i < 200; ++i) launch(1);
-       });
-     }},
     {"correct.first-repeat-is-the-warm-up",
      [] {
-       for (int i = 0; i < 11; ++i) time_it([] { launch(100); });
+       for (int i = 0; i < 11; ++i) time_with_events([] { launch(100); });
+     }},
+    {"correct.first-call-is-the-warm-up",
+     [] {
+       time_with_events([] { launch(100); });
+       for (int i = 0; i < 3; ++i) time_with_events([] { launch(100); });
      }},
     {"correct.host-works-meanwhile",
      [] {
        warm_up();
-       time_it([] {
+       time_with_events([] {
          launch(5000);
          host_work(2000);
        });
      }},
     {"correct.each-phase-and-the-total",
      [] {
-       const std::vector<char> host(16 << 20, 1);
-       const DeviceBuffer<char> device(host);
+       const Buffers buffers;
        warm_up();
        const Event start, copied, stop;
        CUDA_CHECK(cudaEventRecord(start));
-       CUDA_CHECK(cudaMemcpy(device.data(), host.data(), host.size(), cudaMemcpyDefault));
+       buffers.copy_in();
        CUDA_CHECK(cudaEventRecord(copied));
        launch(300);
        CUDA_CHECK(cudaEventRecord(stop));
-       for (const auto& [from, to] :
-            {std::pair(&start, &copied), std::pair(&copied, &stop), std::pair(&start, &stop)}) {
-         std::printf("%.1f us\n", stopwatch::elapsed_us(*from, *to));
-       }
+       print(stopwatch::elapsed_us(start, copied));
+       print(stopwatch::elapsed_us(copied, stop));
+       print(stopwatch::elapsed_us(start, stop));
      }},
-    {"correct.host-clock", [] {
-       warm_up();
-       const auto start = std::chrono::steady_clock::now();
-       for (int i = 0; i < 20; ++i) launch(20);
-       finish_launches();
-       const std::chrono::duration<double, std::micro> time =
-           std::chrono::steady_clock::now() - start;
-       std::printf("%.1f us\n", time.count());
+    {"correct.time-kernel", [] {
+       cudaStream_t other = new_stream();
+       stopwatch::time_kernel([&] { launch(300, other); });
      }}};
 
 inline const Programs correct_on_several_streams = {
-    {"correct.fork-and-join",
-     [] {
-       cudaStream_t timed = new_stream(), other = new_stream();
-       warm_up();
-       launch(1000, timed);
-       time_it(
-           [&] {
-             wait_for(timed, other);
-             launch(200, timed);
-             launch(600, other);
-             wait_for(other, timed);
-           },
-           timed);
-     }},
-    {"correct.waits-for-earlier-work",
-     [] {
-       cudaStream_t timed = new_stream(), other = new_stream();
-       warm_up();
-       launch(5000, other);
-       time_it(
-           [&] {
-             wait_for(other, timed);
-             launch(300, timed);
-           },
-           timed);
-     }},
-    {"correct.events-in-a-graph",
-     [] {
-       cudaStream_t stream = new_stream();
-       warm_up();
-       const Event start, stop;
-       CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-       CUDA_CHECK(cudaEventRecordWithFlags(start, stream, cudaEventRecordExternal));
-       launch(300, stream);
-       CUDA_CHECK(cudaEventRecordWithFlags(stop, stream, cudaEventRecordExternal));
-       run_captured_work(stream);
-       std::printf("%.1f us\n", stopwatch::elapsed_us(start, stop));
-     }},
     {"correct.blocking-stream",
      [] {
        cudaStream_t other = new_stream(cudaStreamDefault);
        warm_up(other);
        launch(1000, other);
-       time_it([&] { launch(300, other); }, cudaStreamLegacy);
+       time_with_events([&] { launch(300, other); }, cudaStreamLegacy);
      }},
     {"correct.synchronized-on-the-host",
      [] {
        cudaStream_t other = new_stream();
        warm_up(other);
-       time_it([&] {
+       time_with_events([&] {
          launch(300, other);
          finish_launches();
        });
@@ -117,24 +75,100 @@ inline const Programs correct_on_several_streams = {
        for (const int i : {0, 1}) CUDA_CHECK(cudaEventRecord(starts[i], streams[i]));
        for (const int i : {0, 1}) launch(200 + 600 * i, streams[i]);
        for (const int i : {0, 1}) CUDA_CHECK(cudaEventRecord(stops[i], streams[i]));
-       for (const int i : {0, 1})
-         std::printf("%.1f us\n", stopwatch::elapsed_us(starts[i], stops[i]));
+       for (const int i : {0, 1}) print(stopwatch::elapsed_us(starts[i], stops[i]));
      }},
-    {"correct.graph",
-     [] {
-       cudaGraphExec_t graph = two_branches(300);
-       cudaStream_t stream = new_stream();
-       time_it([&] { CUDA_CHECK(cudaGraphLaunch(graph, stream)); }, stream);
-     }},
-    {"correct.four-threads", [] {
+    {"correct.a-clock-in-each-thread", [] {
        warm_up();
-       std::vector<std::thread> threads;
-       for (const int us : {200, 400, 800, 1600}) {
-         threads.emplace_back([us] {
-           for (int i = 0; i < 9; ++i) {
-             time_it([&] { launch(us, cudaStreamPerThread); }, cudaStreamPerThread);
-           }
-         });
-       }
-       for (std::thread& thread : threads) thread.join();
+       const auto time_own_stream = [](int us) {
+         for (int i = 0; i < 9; ++i) {
+           const double start = now_us();
+           launch(us, cudaStreamPerThread);
+           CUDA_CHECK(cudaStreamSynchronize(cudaStreamPerThread));
+           print(now_us() - start);
+         }
+       };
+       std::vector<std::jthread> threads;
+       for (const int us : {400, 800, 1600}) threads.emplace_back(time_own_stream, us);
+     }}};
+
+inline const Programs correct_clocks = {
+    {"correct.warm-up-between-two-timers",
+     [] {
+       const double cpu_start = now_us();
+       std::this_thread::sleep_for(std::chrono::milliseconds(2));
+       const double cpu_us = now_us() - cpu_start;
+       warm_up();
+       const double start = now_us();
+       for (int i = 0; i < 20; ++i) launch(50);
+       finish_launches();
+       print(now_us() - start);
+       print(cpu_us);
+     }},
+    {"correct.a-clock-for-each-phase",
+     [] {
+       Buffers buffers;
+       warm_up();
+       const double start = now_us();
+       buffers.copy_in();
+       const double copied = now_us();
+       launch(2000);
+       finish_launches();
+       const double computed = now_us();
+       buffers.copy_out(buffers.host.data());
+       const double stop = now_us();
+       for (const double us : {copied - start, computed - copied, stop - computed}) print(us);
+     }},
+    {"correct.small-copy-as-the-synchronization",
+     [] {
+       const DeviceBuffer<int> total(1);
+       int on_host = 0;
+       warm_up();
+       CUDA_CHECK(cudaMemcpy(&on_host, total.data(), sizeof(int), cudaMemcpyDefault));
+       const double start = now_us();
+       launch(200);
+       CUDA_CHECK(cudaMemcpy(&on_host, total.data(), sizeof(int), cudaMemcpyDefault));
+       print(now_us() - start);
+     }},
+    {"correct.cpu-time-while-it-spins", [] {
+       warm_up();
+       const std::clock_t start = std::clock();
+       launch(20'000);
+       finish_launches();
+       print(1e6 * (std::clock() - start) / CLOCKS_PER_SEC);
+     }}};
+
+inline const Programs correct_without_waiting = {
+    {"correct.the-launch-and-the-total",
+     [] {
+       warm_up();
+       const double start = now_us();
+       launch(2000);
+       print(now_us() - start);
+       finish_launches();
+       print(now_us() - start);
+     }},
+    {"correct.cpu-work-while-the-gpu-works",
+     [] {
+       warm_up();
+       const double start = now_us();
+       launch(5000);
+       const double cpu_start = now_us();
+       host_work(1000);
+       const double cpu_us = now_us() - cpu_start;
+       finish_launches();
+       print(now_us() - start);
+       print(cpu_us);
+     }},
+    {"correct.warms-up-until-a-deadline",
+     [] {
+       const double begin = now_us();
+       while (now_us() - begin < 300'000) launch(5);
+       time_with_events([] { launch(2000); });
+     }},
+    {"correct.polls-the-stream", [] {
+       warm_up();
+       const double start = now_us();
+       launch(2000);
+       while (cudaStreamQuery(nullptr) == cudaErrorNotReady && now_us() - start < 1e6) continue;
+       print(now_us() - start);
      }}};

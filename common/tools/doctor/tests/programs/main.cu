@@ -1,49 +1,49 @@
-// doctor-programs [NAME]
+// doctor-programs [NAME [fixed]]
 // Runs one of the small programs that the tests give to the doctor. Without a name, it lists those
-// that test a finding.
+// that every build can run.
 #include "correct.cuh"
-#include "mistimed.cuh"
+#include "mistimed_clocks.cuh"
+#include "mistimed_events.cuh"
 #include "other_apis.cuh"
 #include "stopwatch/timing/cupti_tracer.hpp"
-#include "stopwatch/timing/statistics.hpp"
 
-void launch_known_lengths() {
-  for (int i = 0; i < 101; ++i) {
-    launch(5);
-    other_work<<<1, 1>>>(100);
-  }
-  finish_launches();
-}
-
-// These compare the doctor's kernel durations with those of the library's tracer.
-const Programs workloads = {
-    {"known-lengths", launch_known_lengths},
-#ifndef WITH_CUBLAS
-    {"traces-itself",  // Prints the median duration of each kernel.
-     [] {
-       stopwatch::CuptiTracer tracer;
-       if (!tracer.problem().empty()) throw std::runtime_error("CUPTI: " + tracer.problem());
-       launch_known_lengths();
-       std::map<std::string, std::vector<double>> us;
-       for (const auto& one : tracer.take()) us[one.name].push_back(one.end_us - one.start_us);
-       for (const auto& [name, all] : us)
-         std::printf("%s %f\n", name.c_str(), stopwatch::summarise(all).median_us);
-     }},
-#endif
-};
+// The doctor cannot check these, and must say so.
+const Programs unchecked = {
+    {"unchecked.no-timer", [] { warm_up(); }},
+    {"unchecked.events-in-a-graph", [] {
+       cudaStream_t stream = new_stream();
+       warm_up();
+       const Event start, stop;
+       CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+       CUDA_CHECK(cudaEventRecordWithFlags(start, stream, cudaEventRecordExternal));
+       launch(300, stream);
+       CUDA_CHECK(cudaEventRecordWithFlags(stop, stream, cudaEventRecordExternal));
+       run_captured_work(stream);
+       print(stopwatch::elapsed_us(start, stop));
+     }}};
 
 int main(int argc, char** argv) try {
   Programs all;
-  for (const Programs* some : {&failed_calls, &other_streams, &extra_work, &correct_on_one_stream,
-                               &correct_on_several_streams, &other_apis, &cublas_calls}) {
-    all.insert(some->begin(), some->end());
+  for (const Programs& some :
+       {failed_calls, other_streams, extra_work, little_work, missing_waits, extra_host_time,
+        slowed_down, other_apis, cublas_calls, correct_on_one_stream, correct_on_several_streams,
+        correct_clocks, correct_without_waiting, unchecked}) {
+    all.insert(some.begin(), some.end());
   }
-  if (argc != 2) {
+  if (argc == 1) {
     for (const auto& program : all) std::puts(program.first.c_str());
     return 0;
   }
-  all.insert(workloads.begin(), workloads.end());
+  all.insert(slow_builds.begin(), slow_builds.end());
+#ifdef TRACES_ITSELF
+  all["traces-itself"] = [] {
+    warm_up();
+    const stopwatch::CuptiTracer tracer;
+    if (!tracer.problem().empty()) throw std::runtime_error("CUPTI: " + tracer.problem());
+  };
+#endif
   if (!all.contains(argv[1])) throw std::runtime_error("There is no program of this name.");
+  fixed = argc > 2;
   all.at(argv[1])();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

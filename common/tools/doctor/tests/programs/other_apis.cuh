@@ -1,6 +1,7 @@
 // Small programs that use the driver API or cuBLAS, or that do not end normally.
 #pragma once
 
+#include <cublas_v2.h>
 #include <cuda.h>
 #include <dlfcn.h>
 #include <sys/wait.h>
@@ -17,7 +18,7 @@
   }
 
 // Times a kernel that takes about 300 us, without the runtime API.
-inline void time_with_driver(bool on_other_stream) {
+inline void time_with_driver() {
   const char* ptx = R"(.version 7.0 .target sm_75 .address_size 64
     .entry sleep_300_us() { .reg .u64 now, end; .reg .pred early;
       mov.u64 end, %globaltimer; add.u64 end, end, 300000;
@@ -35,76 +36,89 @@ inline void time_with_driver(bool on_other_stream) {
   DRIVER(cuModuleGetFunction, &kernel, module, "sleep_300_us")
   DRIVER(cuEventCreate, &start, 0)
   DRIVER(cuEventCreate, &stop, 0)
-  if (on_other_stream) DRIVER(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING)
+  DRIVER(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING)
   DRIVER(cuLaunchKernel, kernel, 1, 1, 1, 1, 1, 1, 0, stream, nullptr, nullptr)
   DRIVER(cuStreamSynchronize, stream)
-  DRIVER(cuEventRecordWithFlags, start, nullptr, 0)
+  DRIVER(cuEventRecordWithFlags, start, fixed ? stream : nullptr, 0)
   DRIVER(cuLaunchKernel, kernel, 1, 1, 1, 1, 1, 1, 0, stream, nullptr, nullptr)
-  DRIVER(cuEventRecord, stop, nullptr)
+  DRIVER(cuEventRecord, stop, fixed ? stream : nullptr)
   DRIVER(cuEventSynchronize, stop)
   float ms = 0;
   DRIVER(cuEventElapsedTime, &ms, start, stop)
-  std::printf("%.1f us\n", 1e3 * ms);
+  print(1e3 * ms);
 }
 
-inline void time_host_work() {
+inline void time_without_waiting() {
   warm_up();
-  time_it([] {
-    host_work(5000);
-    launch(100);
-  });
+  const double start = now_us();
+  launch(2000);
+  if (fixed) finish_launches();
+  print(now_us() - start);
+  finish_launches();
   std::fflush(stdout);
 }
 
-inline const Programs other_apis = {{"correct.driver-api", [] { time_with_driver(false); }},
-                                    {"other-stream.driver-api", [] { time_with_driver(true); }},
-                                    {"host-gap.in-a-child-process",
+inline const Programs other_apis = {{"other-stream.driver-api", time_with_driver},
+                                    {"no-sync.in-a-child-process",
                                      [] {
-                                       if (fork() == 0) return time_host_work();
+                                       if (fork() == 0) {
+                                         time_without_waiting();
+                                         _exit(0);
+                                       }
                                        wait(nullptr);
                                      }},
-                                    {"host-gap.then-a-device-reset",
+                                    {"no-sync.then-a-device-reset",
                                      [] {
-                                       time_host_work();
+                                       time_without_waiting();
                                        CUDA_CHECK(cudaDeviceReset());
                                      }},
-                                    {"host-gap.then-a-crash",
-                                     [] {
-                                       time_host_work();
-                                       std::raise(SIGSEGV);
-                                     }},
-                                    {"host-gap.then-killed", [] {
-                                       time_host_work();
-                                       host_work(600'000);
-                                       std::raise(SIGKILL);
+                                    {"no-sync.then-a-crash", [] {
+                                       time_without_waiting();
+                                       if (!fixed) std::raise(SIGSEGV);
                                      }}};
 
-#ifdef WITH_CUBLAS
-#include <cublas_v2.h>
+class Multiplication {
+ public:
+  explicit Multiplication(int side) : n_(side) {}
 
-inline void time_cublas(bool warms_up, cudaStream_t stream) {
-  const int n = 2048;
-  const DeviceBuffer<float> a(std::vector<float>(std::size_t{n} * n, 1)), c(a.size());
-  cublasHandle_t handle = nullptr;
-  if (cublasCreate(&handle) != 0 || cublasSetStream(handle, stream) != 0) {
-    throw std::runtime_error("cuBLAS cannot start");
-  }
-  const auto multiply = [&] {
+  void run(cublasHandle_t handle) const {
     const float one = 1, zero = 0;
-    if (cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a.data(), n, a.data(), n,
-                    &zero, c.data(), n) != 0) {
+    if (cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n_, n_, n_, &one, a_.data(), n_, a_.data(),
+                    n_, &zero, c_.data(), n_) != 0) {
       throw std::runtime_error("cublasSgemm failed");
     }
-  };
-  if (warms_up) multiply();
-  finish_launches();
-  time_it(multiply);
+    finish_launches();
+  }
+
+ private:
+  int n_;
+  DeviceBuffer<float> a_{std::vector<float>(static_cast<std::size_t>(n_) * n_, 1)}, c_{a_.size()};
+};
+
+inline cublasHandle_t new_handle() {
+  cublasHandle_t handle = nullptr;
+  if (cublasCreate(&handle) != 0) throw std::runtime_error("cuBLAS cannot start");
+  return handle;
 }
 
-// This build also has per-thread default streams, so no stream waits for the default stream.
-inline const Programs cublas_calls = {
-    {"first-launch.cublas", [] { time_cublas(false, cudaStreamPerThread); }},
-    {"other-stream.cublas", [] { time_cublas(true, new_stream(cudaStreamDefault)); }}};
-#else
-inline const Programs cublas_calls;
-#endif
+inline const Programs cublas_calls = {{"first-launch.cublas",
+                                       [] {
+                                         const Multiplication multiplication(4096);
+                                         cublasHandle_t handle = new_handle();
+                                         if (fixed) multiplication.run(handle);
+                                         const double start = now_us();
+                                         multiplication.run(handle);
+                                         print(now_us() - start);
+                                       }},
+                                      {"repeated-setup.cublas-handle", [] {
+                                         const Multiplication multiplication(2048);
+                                         cublasHandle_t kept = new_handle();
+                                         multiplication.run(kept);
+                                         for (int i = 0; i < 9; ++i) {
+                                           const double start = now_us();
+                                           cublasHandle_t handle = fixed ? kept : new_handle();
+                                           multiplication.run(handle);
+                                           if (!fixed) cublasDestroy(handle);
+                                           print(now_us() - start);
+                                         }
+                                       }}};

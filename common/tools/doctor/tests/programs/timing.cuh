@@ -9,12 +9,22 @@
 
 using stopwatch::DeviceBuffer, stopwatch::Event, stopwatch::finish_launches;
 
-// A name starts with the finding that the doctor must report, or with "correct".
+// A name starts with the finding that the doctor must report first, or with "correct". Each program
+// prints what its first timer read. The line that starts a mistimed timer has the word "start".
 using Programs = std::map<std::string, std::function<void()>>;
+
+// If this is true, a mistimed program follows the doctor's advice.
+inline bool fixed = false;
 
 __global__ void work(double us) { stopwatch::spin_for(us); }
 __global__ void other_work(double us) { stopwatch::spin_for(us); }
 __global__ void store_one(int* out) { *out = 1; }
+
+__global__ void arithmetic(float* values) {
+  float value = values[threadIdx.x];
+  for (int i = 0; i < 200'000; ++i) value = 0.5F * value + 1;
+  values[threadIdx.x] = value;
+}
 
 inline void launch(double us, cudaStream_t stream = nullptr) { work<<<1, 1, 0, stream>>>(us); }
 
@@ -41,14 +51,35 @@ inline void host_work(int us) {
   while (std::chrono::steady_clock::now() < end) continue;
 }
 
-// Records a pair of events around `code`, and prints their time.
-inline void time_it(const std::function<void()>& code, cudaStream_t stream = nullptr) {
-  const Event start, stop;
-  CUDA_CHECK(cudaEventRecord(start, stream));
-  code();
-  CUDA_CHECK(cudaEventRecord(stop, stream));
-  std::printf("%.1f us\n", stopwatch::elapsed_us(start, stop));
+inline void print(double us) { std::printf("%.2f us\n", us); }
+
+inline double now_us() {
+  const auto now = std::chrono::steady_clock::now();
+  return std::chrono::duration<double, std::micro>(now.time_since_epoch()).count();
 }
+
+struct Events {
+  void start(cudaStream_t stream = nullptr) const { cudaEventRecord(first, stream); }
+  void stop(cudaStream_t stream = nullptr) const {
+    cudaEventRecord(last, stream);
+    print(stopwatch::elapsed_us(first, last));
+  }
+  Event first, last;
+};
+
+// Host memory and device memory of the same size.
+struct Buffers {
+  void copy_in() const {
+    CUDA_CHECK(cudaMemcpy(device.data(), host.data(), bytes, cudaMemcpyDefault));
+  }
+  void copy_out(void* to) const {
+    CUDA_CHECK(cudaMemcpy(to, device.data(), bytes, cudaMemcpyDefault));
+  }
+
+  static constexpr std::size_t bytes = 64 << 20;
+  std::vector<char> host = std::vector<char>(bytes, 1);
+  DeviceBuffer<char> device{host};
+};
 
 // Ends the capture of a CUDA graph, and runs the graph once.
 inline cudaGraphExec_t run_captured_work(cudaStream_t stream) {

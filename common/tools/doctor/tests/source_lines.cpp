@@ -1,0 +1,125 @@
+// Tests how the doctor finds out, from the source, which reads of a clock belong together.
+#include <doctest/doctest.h>
+
+#include <sstream>
+
+#include "analysis/clock_pairs.hpp"
+#include "places/clock_use.hpp"
+#include "places/sites.hpp"
+
+using namespace doctor;
+
+namespace {
+
+// Each read is the lines of its call stack. Returns the intervals, as in "0-1 2-3 ", by the reads'
+// positions. A guess has a question mark.
+std::string intervals_in(const std::string& source,
+                         const std::vector<std::vector<std::uint64_t>>& stacks) {
+  SourceLines lines;
+  std::istringstream text(source);
+  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  std::vector<Site> sites(1);
+  std::vector<ClockRead> reads;
+  std::map<std::vector<std::uint64_t>, std::size_t> reads_in_line;
+  for (const auto& stack : stacks) {
+    Site& site = sites.emplace_back();
+    for (const std::uint64_t line : stack)
+      site.frames.push_back({line, line == stack.back() ? "main" : "helper", "file"});
+    site.use = clock_use(site.frames, reads_in_line[stack]++,
+                         [&](auto&) -> const SourceLines& { return lines; });
+    const auto number = static_cast<std::uint32_t>(sites.size() - 1);
+    if (site.use.is_timer) reads.push_back({.us = number - 1.0, .site = number});
+  }
+  std::string found;
+  for (const Reading& one : ClockPairs(sites).pair(reads, {})) {
+    found += std::to_string(one.start.site - 1) + (one.is_guessed ? "?" : "-") +
+             std::to_string(one.stop.site - 1) + " ";
+  }
+  return found;
+}
+
+}  // namespace
+
+TEST_CASE("a subtraction shows which reads belong together") {
+  CHECK(intervals_in("total = time.time()\n"
+                     "t0 = time.time(); f(); t1 = time.time()\n"
+                     "print(f'{(time.time() - t1) * 1e3} ms', t1 - t0)\n"
+                     "self.seconds = time.time() - total",
+                     {{1}, {2}, {2}, {3}, {4}}) == "1-2 2-3 0-4 ");
+  CHECK(intervals_in("gettimeofday(&a, NULL);\n"
+                     "gettimeofday(&b, NULL);\n"
+                     "us = (b.tv_sec - a.tv_sec) * 1e6;\n"
+                     "clock_gettime(CLOCK_MONOTONIC, &s);\n"
+                     "clock_gettime(CLOCK_MONOTONIC, &e);\n"
+                     "double ms = time_diff(s, e);",
+                     {{1}, {2}, {4}, {5}}) == "0-1 2-3 ");
+  CHECK(intervals_in("auto begin =\n"
+                     "    std::chrono::steady_clock::now();\n"
+                     "auto took = duration_cast<microseconds>(std::chrono::steady_clock::now() -\n"
+                     "                                        begin);\n"
+                     "sum -= omp_get_wtime();\n"
+                     "sum += omp_get_wtime();",
+                     {{2}, {3}, {5}, {6}}) == "0-1 2-3 ");
+}
+
+TEST_CASE("a lap starts where the previous one stopped") {
+  CHECK(intervals_in("last = pc()\nnow = pc()\nshow(now - last)\nlast = now", {{1}, {2}, {2}}) ==
+        "0-1 1-2 ");
+}
+
+TEST_CASE("a helper function is followed to its caller, also if it counts from a fixed moment") {
+  for (const std::string helper :
+       {"double helper() { timeval t; gettimeofday(&t, 0); return t.tv_sec; }\n",
+        "double helper() { return seconds(Clock::now() - origin); }\n"}) {
+    CHECK(intervals_in(helper + "a = helper();\nb = helper();\nc = helper();\nprint(c - a);",
+                       {{1, 2}, {1, 4}}) == "0-1 ");
+  }
+}
+
+TEST_CASE("timer objects can be nested") {
+  CHECK(intervals_in("  void start() { start_ = Clock::now(); }\n"
+                     "  double stop() { return seconds(Clock::now() - start_); }\n"
+                     "outer.start();\ninner.start();\ninner.stop();\nouter.stop();",
+                     {{1, 3}, {1, 4}, {2, 5}, {2, 6}}) == "1-2 0-3 ");
+  CHECK(intervals_in("timer_start(a);\ntimer_start(b);\ntimer_stop(a);\ntimer_stop(b);",
+                     {{1}, {2}, {3}, {4}}) == "0-2 1-3 ");
+}
+
+TEST_CASE("time stamps, seeds and deadlines are not timers") {
+  CHECK(intervals_in("srand(clock());\n"
+                     "print(datetime.now(), 'loading')\n"
+                     "stamp = datetime.now()\n"
+                     "log.info(f'{stamp} done')\n"
+                     "end = time.time() + 5\n"
+                     "while time.time() < end:\n"
+                     "begin = time.time()\n"
+                     "while time.time() - begin < 5:",
+                     {{1}, {2}, {3}, {5}, {6}, {7}, {8}})
+            .empty());
+}
+
+TEST_CASE("if the source does not say, neighboring reads are a guess") {
+  CHECK(intervals_in("times.append(time.time())\ntimes.append(time.time())", {{1}, {2}}) == "0?1 ");
+}
+
+TEST_CASE("code that is linked into the program, but is not the user's, is left out of a site") {
+  // The functions of one call stack, from the innermost. Returns the library and the first frame.
+  const auto site_of = [](const std::vector<std::string>& functions) {
+    std::string place = "clock\tnative\t\t", printed;
+    for (std::size_t i = 0; i < functions.size(); ++i) {
+      place += std::to_string(i) + "\t\tprogram\t";
+      printed += "0x" + std::to_string(i) + "\n" + functions[i] + "\n??:?\n";
+    }
+    std::istringstream places(place + "\n");
+    const Site site = sites_of(places, [&](auto&, auto&) { return printed; }).at(0);
+    return site.library + "|" + site.frames.at(0).function;
+  };
+  CHECK(site_of({"cudaEventRecord", "tic()", "main", "_start"}) == "|tic");
+  CHECK(site_of({"__device_stub__Z4workv()", "work()", "f()", "main"}) == "|f");
+  CHECK(site_of({"void std::this_thread::sleep_until<int>(int)", "main"}) == "a header|main");
+  CHECK(site_of({"stopwatch::now_us()", "std::_Function_handler<int>::_M_invoke()",
+                 "stopwatch::detail::(anonymous namespace)::Sampler::run()", "f()",
+                 "stopwatch::run()", "main"}) == "timer.cuh|f");
+  CHECK(site_of({"stopwatch::now_us()", "f()", "stopwatch::run()", "main"}) ==
+        "|stopwatch::now_us");
+}
