@@ -10,6 +10,18 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
+# pip builds only the tools. It installs a wheel's data folder as `cmake --install` would.
+if(SKBUILD)
+  set(CMAKE_INSTALL_BINDIR ${SKBUILD_DATA_DIR}/bin)
+  set(CMAKE_INSTALL_DATADIR ${SKBUILD_DATA_DIR}/share)
+  include(common/cmake/Compilers.cmake)
+  include(common/cmake/Cuda.cmake)
+  add_subdirectory(common)
+  add_subdirectory(common/tools/results)
+  add_subdirectory(common/tools/doctor)
+  return()
+endif()
+
 option(STOPWATCH_HOST_ONLY "Build only the checks and exercises, for the CPU emulator, without the CUDA Toolkit")
 find_package(StopwatchLesson REQUIRED PATHS common/cmake NO_DEFAULT_PATH)
 if(NOT STOPWATCH_HOST_ONLY)
