@@ -14,14 +14,14 @@ def without_markers(code: str) -> str:
 def listing(source: Path, name: str) -> str:
     """The whole file if the name is "all", or else the region or definition with that name.
 
-    A region lies between the lines `// listing: NAME` and `// end of listing`. A top-level
-    function, class or macro needs no such lines, and includes the comment above it.
+    A region lies between the lines `// listing: NAME` and `// end of listing`, or `# ...`.
+    A top-level function, class or macro needs no such lines, and includes the comment above it.
     """
     text, word = source.read_text(encoding="utf-8"), re.escape(name)
     if name == "all":
         return text
     region = re.search(
-        rf"^ *// listing: {word}\n((?:.*\n)*?) *// end of listing$", text, re.MULTILINE
+        rf"^ *(?://|#) listing: {word}\n((?:.*\n)*?) *(?://|#) end of listing$", text, re.MULTILINE
     )
     if region:
         return textwrap.dedent(region[1])

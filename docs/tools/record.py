@@ -12,6 +12,7 @@ import argparse
 import fnmatch
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -105,6 +106,16 @@ def snippet(name: str, scratch: Path) -> Files:
     return {f"{name}.txt": run(scratch / "snippet").stdout}
 
 
+def under_the_doctor(script: Path, scratch: Path) -> Files:
+    """Runs the script in a folder of its own, as the page does."""
+    doctor = [str(program("stopwatch-doctor")), sys.executable, script.name]
+    shutil.copy(script, scratch)
+    done = changes.shell([shlex.join(doctor)], scratch)
+    done.check_returncode()
+    _, title, report = done.stderr.partition("\nTiming doctor")  # Warnings can come before it.
+    return {f"{script.stem}.txt": done.stdout + title + report}
+
+
 def changed_lesson(change: changes.Change, scratch: Path) -> Files:
     return {f"changes/{change.name}.txt": changes.output_of(change, scratch)}
 
@@ -172,6 +183,10 @@ def all_parts() -> list[Part]:
         *(
             Part(cu.stem, "snippets", [], partial(snippet, cu.stem), partial(compile_snippet, cu))
             for cu in sorted(ROOT.glob("docs/snippets/*.cu"))
+        ),
+        *(
+            Part(py.stem, "snippets", ["stopwatch-doctor"], partial(under_the_doctor, py))
+            for py in sorted(ROOT.glob("docs/snippets/*.py"))
         ),
         *(change_part(change) for change in changes.all_changes()),
         *(
@@ -281,7 +296,7 @@ def main() -> None:
     choice.add_argument(
         "--all",
         action="store_true",
-        help="record everything that the pages quote; needs ncu, nsys, bash, Triton and a 32 GiB GPU",
+        help="record everything that the pages quote; needs ncu, nsys, bash, docs/python.md's frameworks and a 32 GiB GPU",
     )
     choice.add_argument(
         "--only",

@@ -153,10 +153,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     "against-cupti": partial(measurements, "bench-10", "against-cupti"),
     "scorecard": scorecard,
     **{f"goal-{n}": partial(measurements, f"bench-{n}", "goal") for n in ("07", "08", "11")},
-    **{
-        f"claims-{n}": partial(claims, f"bench-{n}")
-        for n in ("07", "08", "09", "10", "11", "16")
-    },
+    **{f"claims-{n}": partial(claims, f"bench-{n}") for n in ("07", "08", "09", "10", "11", "16")},
     **{
         name: partial(table, recorded_text(report))
         for name, (report, table) in COUNTER_TABLES.items()
