@@ -41,9 +41,13 @@ void add_repeat(Region& region, const Breakdown& found, const std::vector<std::s
 // The records of GPU work arrive later than their calls, so the newest calls have to wait.
 void ProcessTrace::analyze_if_full() {
   const auto size = [&] { return records.calls.size() + records.work.size(); };
-  if (size() + 4 * clock_reads.size() < max_records_) return;
+  // Pairing the clock's reads needs about four times a record's memory for each.
+  const auto weight = [&] { return size() + 4 * clock_reads.size(); };
+  if (weight() < full_at_) return;
   analyze(records.calls.size() - std::min(max_records_ / 25, records.calls.size() / 2));
   while (size() > max_records_ / 5 * 4) forget_oldest();
+  // However much had to wait, the next batch has room for new records.
+  full_at_ = std::max(max_records_, weight() + max_records_ / 5);
 }
 
 void ProcessTrace::analyze_the_rest() { analyze(records.calls.size()); }

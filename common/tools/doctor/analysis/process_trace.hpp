@@ -37,6 +37,7 @@ class ProcessTrace {
 
   Summary& summary_;
   std::size_t max_records_, steps_left_ = 0;
+  std::size_t full_at_ = max_records_;
   std::size_t analyzed_ = 0;  // The number of calls at the front of `records` that are done.
   std::uint32_t forgotten_call_ = 0;
   double forgotten_until_us_ = -INFINITY;

@@ -276,6 +276,19 @@ TEST_CASE("a long trace gives the same result in batches") {
   CHECK(report_text(diagnosis_of(trace, 1000), true) == report_text(diagnosis_of(trace), true));
 }
 
+// If the reads that wait for the next batch filled it, each line would start an analysis, and this
+// would not end.
+TEST_CASE("a long trace with a clock around each launch is analyzed to its end") {
+  InventedProgram program;
+  for (int i = 0; i < 60'000; ++i) {
+    program.start();
+    program.launch(1);
+    program.stop();
+  }
+  const Diagnosis diagnosis = diagnosis_of(program.trace(), 50'000);
+  CHECK(diagnosis.summary.regions.at(0).by_work.begin()->second.values_us.size() == 60'000);
+}
+
 TEST_CASE("what was not checked is said, and nothing is judged from it") {
   const auto check = [](const Diagnosis& diagnosis, const char* words) {
     const std::string report = report_text(diagnosis, false);
