@@ -21,24 +21,22 @@ std::string finding_text(const Finding& finding) {
 
 std::string correct_text(const Region& region, const Diagnosis& diagnosis) {
   double total_us = 0;
-  std::size_t count = 0;
-  const Repeats* usual = &region.by_work.begin()->second;
   for (const auto& [work, repeats] : region.by_work) {
     total_us = std::accumulate(repeats.values_us.begin(), repeats.values_us.end(), total_us);
-    count += repeats.values_us.size();
-    if (repeats.values_us.size() > usual->values_us.size()) usual = &repeats;
   }
-  const Interval median = usual->median();
+  const std::size_t count = region.count();
+  const Repeats& usual = region.usual();
+  const Interval median = usual.median();
   std::string text = concat(diagnosis.place_of(region), " read ", time_text(total_us));
   if (count > 1) text += concat(" in total, in ", count, " repeats");
   if (median.is_total) return text + ", around other timers.\n";
-  if (count >= 2 * usual->values_us.size())
+  if (count >= 2 * usual.values_us.size())
     return concat(text, " of ", region.by_work.size(), " kinds of work.\n");
   if (count > 1 && median.kernels != 1) text += concat(" of ", time_text(median.value_us));
   if (median.kernels > 0 && count * median.kernels > 1) {
     text += concat(": ", time_text(median.value_us / median.kernels), " per launch");
   }
-  const std::string contents = diagnosis.contents_of(*usual);
+  const std::string contents = diagnosis.contents_of(usual);
   return concat(text, " (", contents.size() <= 70 ? contents : counted(median.kernels, "kernel"),
                 ").\n");
 }

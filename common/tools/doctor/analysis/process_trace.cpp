@@ -241,8 +241,8 @@ void ProcessTrace::break_down_readings() {
   for (auto& [reading, number] : std::exchange(readings_, {})) {
     Region& region = summary_.regions[number];
     region.last_stop_us = reading.stop.us;
-    region.is_polled = region.is_polled || reading.is_repeated;
-    if (region.is_polled) continue;
+    if (reading.is_repeated) region.is_timer = false;
+    if (!region.is_timer) continue;
     Breakdown found = {.interval = {.value_us = reading.value_us}};
     if (reading.obstacle == nullptr && reading.value_us >= 0)
       found = break_down(reading, number, records);
@@ -259,37 +259,34 @@ void ProcessTrace::break_down_readings() {
 // Of two reads that follow each other, the first can be one timer's stop and the second the next
 // timer's start. The last interval with kernels is taken as a timer, and so on backward.
 void keep_timers(std::vector<Region>& regions) {
-  const auto has = [](const Region& region, auto test) {
-    return std::ranges::any_of(region.by_work,
-                               [&](const auto& one) { return test(one.second.median()); });
-  };
-  const auto kernels = [](const Interval& one) { return one.kernels > 0; };
   const auto work = [](const Interval& one) {
     return one.work_us + one.parts_us[part::unrelated] > 0;
   };
   std::erase_if(regions, [&](const Region& region) {
-    const bool is_cpu_timer = !region.is_events && region.obstacle.empty() && !has(region, work);
-    return region.is_polled || is_cpu_timer ||
-           (region.is_guessed && has(region, std::mem_fn(&Interval::is_total)));
+    const bool is_cpu_timer =
+        !region.is_events && region.obstacle.empty() && !region.any_median(work);
+    return !region.is_timer || is_cpu_timer ||
+           (region.is_guessed && region.any_median(std::mem_fn(&Interval::is_total)));
   });
   std::vector<Region*> guesses;
   for (Region& region : regions) {
     if (region.is_guessed) guesses.push_back(&region);
   }
   std::ranges::sort(guesses, std::greater{}, [&](const Region* one) {
-    return std::pair(has(*one, kernels), one->last_stop_us);
+    return std::pair(one->has_kernels(), one->last_stop_us);
   });
   std::set<std::string> starts, stops;
   for (Region* guess : guesses) {
-    const bool is_lesser = has(*guesses[0], kernels) && !has(*guess, kernels);
+    const bool is_lesser = guesses[0]->has_kernels() && !guess->has_kernels();
     const bool is_lap = guess->start_key == guess->stop_key;
-    guess->is_polled = !is_lap && (starts.contains(guess->stop_key) ||
-                                   (is_lesser && stops.contains(guess->start_key)));
-    if (guess->is_polled) continue;
+    const bool is_between =
+        starts.contains(guess->stop_key) || (is_lesser && stops.contains(guess->start_key));
+    guess->is_timer = is_lap || !is_between;
+    if (!guess->is_timer) continue;
     starts.insert(guess->start_key);
     stops.insert(guess->stop_key);
   }
-  std::erase_if(regions, [](const Region& region) { return region.is_polled; });
+  std::erase_if(regions, [](const Region& region) { return !region.is_timer; });
 }
 
 }  // namespace doctor

@@ -9,23 +9,16 @@ namespace {
 constexpr std::size_t enough_repeats = 5;  // A median of these ignores the first.
 constexpr double tracing_us = 3;           // What tracing may add to one CUDA call.
 
-std::size_t count_of(const Region& region) {
-  std::size_t count = 0;
-  for (const auto& [hash, repeats] : region.by_work) count += repeats.values_us.size();
-  return count;
-}
-
 // True if the slow first repeats are few, or if the program times the same work again from another
 // line with the same timer. Then they are its warm-up.
 bool first_use_is_ignored(const Region& region, std::size_t work, const Summary& summary) {
-  std::size_t first_uses = 0, most_repeats = 0;
+  const std::size_t most_repeats = region.usual().values_us.size();
+  std::size_t first_uses = 0;
   for (const auto& [hash, repeats] : region.by_work) {
     first_uses += std::min<std::size_t>(repeats.first_uses, summary.processes);
-    most_repeats = std::max(most_repeats, repeats.values_us.size());
   }
   if (region.location.is_timeit && most_repeats > 1) return true;  // Its users take the minimum.
-  if (most_repeats >= enough_repeats && first_uses * enough_repeats <= count_of(region))
-    return true;
+  if (most_repeats >= enough_repeats && first_uses * enough_repeats <= region.count()) return true;
   return std::ranges::any_of(summary.regions, [&](const Region& other) {
     return other.location.range == region.location.range &&
            other.last_stop_us > region.last_stop_us && other.by_work.contains(work) &&
@@ -127,12 +120,8 @@ class Rules {
     const Interval& one = median_;
     const double idle_us = one.parts_us[part::idle] - tracing_us * (one.calls + 2);
     if (one.work_us == 0 && one.parts_us[part::host] == 0 && region_.is_events) {
-      const auto times_kernels = [](const Region& other) {
-        return std::ranges::any_of(
-            other.by_work, [](const auto& some) { return some.second.median().kernels > 0; });
-      };
       const bool misses_all =
-          !summary_.kernels.empty() && std::ranges::none_of(summary_.regions, times_kernels);
+          !summary_.kernels.empty() && std::ranges::none_of(summary_.regions, &Region::has_kernels);
       if (misses_all && one.real_us < 100 && summary_.failures.empty())
         add("too-short", one, one.real_us);
     } else if (one.kernels == 0 || one.missed_us > 0 || one.kernels > one.launches) {
@@ -159,9 +148,9 @@ class Rules {
 // A region can time many kinds of work, as in a sweep over sizes. Each mistake is shown for its
 // worst case. But rare work is left out, and it is no mistake if only the smallest sizes are short.
 std::vector<Mistake> mistakes_of(const Region& region, const Summary& summary) {
-  std::size_t most_repeats = 0, judged = 0;
-  for (const auto& [work, repeats] : region.by_work)
-    most_repeats = std::max(most_repeats, repeats.values_us.size());
+  if (region.by_work.empty()) return {};
+  const std::size_t most_repeats = region.usual().values_us.size();
+  std::size_t judged = 0;
   std::map<std::string, std::vector<Mistake>> by_id;
   for (const auto& [work, repeats] : region.by_work) {
     const std::size_t count = repeats.values_us.size();

@@ -1,4 +1,5 @@
-// What the analysis keeps of a run. Its size does not grow with the number of launches.
+// What the analysis keeps of a run. It grows by one number for each repeat, and not with the
+// launches.
 #pragma once
 
 #include <array>
@@ -87,9 +88,8 @@ struct Interval {
   double work_us = 0;     // How long the GPU was busy with the work that the interval launched.
   double kernels_us = 0;  // The same for its kernels.
   double missed_us = 0;   // The part of work_us that was outside the interval.
-  double carried_us =
-      0;                // The part `unrelated`, as far as the region's previous repeat launched it.
-  double debug_us = 0;  // Kernels that were built with -G.
+  double carried_us = 0;  // The part `unrelated` that the region's previous repeat launched.
+  double debug_us = 0;    // Kernels that were built with -G.
   std::uint32_t kernels = 0, launches = 0, calls = 0;  // A graph is one launch of many kernels.
   bool is_total = false;                               // It contains a shorter timer.
   bool has_events_inside = false;
@@ -126,11 +126,31 @@ struct Repeats {
 struct Region {
   Location location{};
   std::string start_key{}, stop_key{};  // The call stacks of its two ends.
-  bool is_events = false, is_cpu_time = false, is_guessed = false, is_polled = false;
+  bool is_events = false, is_cpu_time = false, is_guessed = false;
+  bool is_timer = true;  // False if it is polled, or if it is the code between two timers.
   double last_stop_us = 0;
   std::map<std::size_t, Repeats> by_work{};  // The key is a hash of the work.
   std::vector<float> unchecked_us{};
   std::string obstacle{};  // Why those repeats were not checked.
+
+  // True if `test` holds for the median repeat of any kind of work.
+  template <class Test>
+  [[nodiscard]] bool any_median(const Test& test) const {
+    return std::ranges::any_of(by_work, [&](const auto& one) { return test(one.second.median()); });
+  }
+  [[nodiscard]] bool has_kernels() const {
+    return any_median([](const Interval& one) { return one.kernels > 0; });
+  }
+  [[nodiscard]] std::size_t count() const {
+    std::size_t all = 0;
+    for (const auto& [work, repeats] : by_work) all += repeats.values_us.size();
+    return all;
+  }
+  // The kind of work with the most repeats. There must be one.
+  [[nodiscard]] const Repeats& usual() const {
+    const auto size = [](const auto& one) { return one.second.values_us.size(); };
+    return std::ranges::max_element(by_work, {}, size)->second;
+  }
 };
 
 struct Kernel {
