@@ -280,13 +280,13 @@ TEST_CASE("a long trace gives the same result in batches") {
 // would not end.
 TEST_CASE("a long trace with a clock around each launch is analyzed to its end") {
   InventedProgram program;
-  for (int i = 0; i < 60'000; ++i) {
+  for (int i = 0; i < 600'000; ++i) {
     program.start();
     program.launch(1);
     program.stop();
   }
-  const Diagnosis diagnosis = diagnosis_of(program.trace(), 50'000);
-  CHECK(diagnosis.summary.regions.at(0).by_work.begin()->second.values_us.size() == 60'000);
+  const Diagnosis diagnosis = diagnosis_of(program.trace(), 500'000);
+  CHECK(diagnosis.summary.regions.at(0).by_work.begin()->second.values_us.size() == 600'000);
 }
 
 TEST_CASE("what was not checked is said, and nothing is judged from it") {
