@@ -39,6 +39,8 @@ foreach(file IN LISTS lesson_files)
     add_checks_and_exercise(${CMAKE_MATCH_1} ${folder})
   endif()
 endforeach()
+add_custom_target(site COMMAND ${CMAKE_COMMAND} -DSITE=${PROJECT_BINARY_DIR}/site
+  -P ${PROJECT_SOURCE_DIR}/docs/tools/Site.cmake USES_TERMINAL VERBATIM)
 if(STOPWATCH_HOST_ONLY)
   return()
 endif()

@@ -9,7 +9,8 @@ A comment on the line above a fenced block or a table says what belongs in it:
 It fails on a dead link or anchor, on a C++ block that has no such comment, and on a change to try
 whose diff does not apply. It fails on a recorded file, a picture or a table that nothing uses. It
 also fails unless the list of limits in docs/results.md explains exactly the recorded claims and
-goals that did not hold. With --check it writes nothing, and also fails if a file is out of date.
+goals that did not hold, and if an English page has changed since its translation.
+With --check it writes nothing, and also fails if a file is out of date.
 """
 
 from __future__ import annotations
@@ -31,6 +32,7 @@ from plots import PLOTS
 from recordings import recorded, recorded_text
 from results import BadFile
 from standalone import notebook
+from translations import ORIGINALS, problem_with, with_blocks_of
 from usage import Usage, unread_files, unused_code, usage_of
 
 NOTEBOOK = ROOT / "docs" / "course.ipynb"
@@ -66,8 +68,11 @@ def pictures(usage: Usage) -> dict[Path, str]:
 
 
 def problems_in(page: Path) -> list[str]:
-    loose = BLOCK.sub("", page.read_text(encoding="utf-8"))
+    text = page.read_text(encoding="utf-8")
     problems = [f"a dead link, {link}" for link in dead_links(page)]
+    if page in ORIGINALS:
+        problems.append(problem_with(text, ORIGINALS[page].read_text(encoding="utf-8")))
+    loose = "" if page in ORIGINALS else BLOCK.sub("", text)
     problems += [
         "a C++ block without a listing comment" for _ in re.findall("^```cpp", loose, re.MULTILINE)
     ]
@@ -75,7 +80,7 @@ def problems_in(page: Path) -> list[str]:
         f"nothing to fill after {mark}"
         for mark in re.findall("^<!-- (?:listing|output).*", loose, re.MULTILINE)
     ]
-    return [f"{page}: {problem}" for problem in problems]
+    return [f"{page}: {problem}" for problem in problems if problem]
 
 
 def main() -> None:
@@ -86,6 +91,9 @@ def main() -> None:
     usage = usage_of(PAGES)
     try:
         wanted = {page: updated(page) for page in PAGES} | pictures(usage) | {NOTEBOOK: notebook()}
+        wanted |= {
+            page: with_blocks_of(wanted[one], wanted[page]) for page, one in ORIGINALS.items()
+        }
         misses = limits.recorded_misses(RECORDED)
         wanted[RESULTS_PAGE] = limits.updated(wanted[RESULTS_PAGE], misses)
         for change in all_changes():

@@ -13,6 +13,7 @@ from excerpts import listing
 from links import dead_links
 from recordings import counter
 from tables import HUGE_SHAPES
+from translations import first_line, problem_with, with_blocks_of
 from update_pages import problems_in, updated
 from usage import unread_files, unused_code, usage_of
 
@@ -135,3 +136,24 @@ class Pages(unittest.TestCase):
             f'![a]({pictures}/roofline.svg) <img src="{pictures}/events.svg">\n<!-- table: {table} -->\n'
         )
         self.assertEqual(unused(), set())
+
+
+class Translations(unittest.TestCase):
+    ENGLISH = "Run\nit.\n<!-- output: a all -->\n```text\n1 us\n```\n```sh\nls\n```\n"
+    CHINESE = first_line(ENGLISH) + "\n运行它。\n```text\n1 us\n```\n```sh\nls\n```\n"
+
+    def test_a_new_recording_or_line_break_needs_no_new_translation(self):
+        english = self.ENGLISH.replace("1 us", r"2 \us").replace("Run\nit", "Run it")
+        self.assertEqual(problem_with(self.CHINESE, english), "")
+        wanted = self.CHINESE.replace("1 us", r"2 \us")
+        self.assertEqual(with_blocks_of(english, self.CHINESE), wanted)
+
+    def test_changed_prose_or_another_source_needs_one(self):
+        for old, new in (("Run", "Do not run"), ("a all", "b all"), ("```sh\nls\n```\n", "")):
+            english = self.ENGLISH.replace(old, new)
+            self.assertIn(first_line(english), problem_with(self.CHINESE, english))
+            self.assertEqual(with_blocks_of(english, self.CHINESE), self.CHINESE)
+
+    def test_a_missing_block_is_reported(self):
+        chinese = self.CHINESE.replace("```sh\nls\n```\n", "")
+        self.assertIn("fenced blocks", problem_with(chinese, self.ENGLISH))
