@@ -1,4 +1,4 @@
-// The rules that turn a summary into findings and notes. ../README.md lists their thresholds.
+// The rules that turn a summary into findings and notes. ../README.md lists their main thresholds.
 #pragma once
 
 #include "summary.hpp"

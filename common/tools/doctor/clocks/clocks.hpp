@@ -30,7 +30,8 @@ std::uint32_t this_thread();
 // Moves the reads since the previous call into `storage`.
 std::span<ClockRead> take_clock_reads(ClockReads& storage);
 
-// One line for each place so far. ../README.md describes the lines.
+// One line for each place so far. Tabs separate its fields: `clock` or `call`, the language, the
+// library, and three fields for each frame.
 std::string_view place_lines();
 
 // Passes the places of the running CUDA call to `report`, now or soon after the call has returned.

@@ -1,4 +1,4 @@
-// A file that one process writes its trace to. ../README.md describes the lines.
+// A file that one process writes its trace to. ../analysis/read_trace.hpp describes the lines.
 #pragma once
 
 #include <fcntl.h>
