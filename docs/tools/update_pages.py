@@ -28,10 +28,10 @@ import tables
 from changes import all_changes
 from diagrams import DIAGRAMS
 from links import dead_links
+from notebook import notebook
 from plots import PLOTS
 from recordings import recorded, recorded_text
 from results import BadFile
-from standalone import notebook
 from translations import ORIGINALS, problem_with, with_blocks_of
 from usage import Usage, unread_files, unused_code, usage_of
 

@@ -1,13 +1,14 @@
 """Tests the generation of the single files and the notebook."""
 
-import json
 import tempfile
 import unittest
 from pathlib import Path
 
 from repository import LESSONS
 
-from standalone import TIMER, glossary, inlined, notebook, page_part
+from notebook import change_to_try, code, lesson_cells, page_part, without_unused
+from recordings import recorded_text
+from standalone import TIMER, inlined
 
 
 class Standalone(unittest.TestCase):
@@ -26,8 +27,8 @@ class Standalone(unittest.TestCase):
 
     def test_each_header_appears_once_before_its_first_use(self):
         lines = inlined(self.lesson / "example.cu", {TIMER}).splitlines()
-        code = [line for line in lines if line and not line.startswith("//")]
-        self.assertEqual(code, ["#include <cmath>", "int b;", "int a;", "int main;"])
+        kept = [line for line in lines if line and not line.startswith("//")]
+        self.assertEqual(kept, ["#include <cmath>", "int b;", "int a;", "int main;"])
         self.assertIn("// ---- kernels/b.cuh ----", lines)
 
     def test_a_single_file_contains_the_timer(self):
@@ -39,17 +40,26 @@ class Standalone(unittest.TestCase):
         self.assertEqual(page_part(self.lesson, r"\A# (.*?)$"), "77: See `f`")
         self.assertRaises(LookupError, page_part, self.lesson, "(Predict)")
 
-    def test_the_glossary_keeps_each_term_and_its_meaning(self):
-        self.assertIn("| term | meaning |\n|---|---|\n", glossary())
-        self.assertIn("\n| device | The GPU and its memory. |\n", glossary())
+    def test_a_function_stays_only_if_the_code_or_the_change_uses_it(self):
+        kernel = "// Adds.\n__global__ void add(int* a) {\n  *a += 1;\n\n  *a += 2;\n}\n\n"
+        launch = "inline void launch(int* a) { add<<<1, 1>>>(a); }\n\n"
+        main = "int main() {}  // No launch.\n"
+        self.assertEqual(without_unused(kernel + launch + main, ""), main)
+        self.assertEqual(without_unused(kernel + launch + main, "+add"), kernel + main)
+        self.assertEqual(without_unused(kernel + launch + main, "+launch"), kernel + launch + main)
 
-    def test_the_notebook_has_every_example_in_order(self):
-        cells = json.loads(notebook())["cells"]
-        sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-        compile(sources[0], "setup", "exec")
-        self.assertEqual("".join(sources).count("class DeviceBuffer"), 1)
-        self.assertEqual(len(sources), 2 + len(LESSONS))
-        for source, lesson in zip(sources[2:], LESSONS):
-            main = (lesson / "example.cu").read_text(encoding="utf-8").partition("int main")[2]
-            self.assertTrue(source.startswith("%%cuda\n"))
-            self.assertIn(main.splitlines()[1], source)
+    def test_the_change_is_the_first_that_needs_only_an_edit_of_the_cell(self):
+        (self.lesson / "README.md").write_text(
+            "## Try it yourself\n### 1. A\n```diff\n-a\n```\n```sh\nmake\n```\n<details>\n"
+            "### 2. B\n```diff\n-b\n```\n<details>\n"
+            "### 3. C (needs a GPU)\n```diff\n-c\n```\n<details>The answer.\n## Exercise\n"
+        )
+        self.assertEqual(change_to_try(self.lesson, "a\nc\n"), "### Try it: C\n```diff\n-c\n```\n")
+        self.assertRaises(LookupError, change_to_try, self.lesson, "a\n")
+
+    def test_a_cell_shows_its_recording_with_its_gpu_or_no_output(self):
+        [output] = lesson_cells(LESSONS[0])[1]["outputs"]
+        recording = recorded_text("example-01").read_text(encoding="utf-8")
+        self.assertEqual("".join(output["text"]), "Recorded output. " + recording)
+        self.assertIn("GPU: NVIDIA", output["text"][0])
+        self.assertEqual(code("", recorded_text("example-77"))["outputs"], [])
