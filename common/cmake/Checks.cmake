@@ -104,7 +104,7 @@ function(add_emulated_checks group folder source)
   list_cases(${group} ${program} ${source} ${options})
 endfunction()
 
-# Runs the example at the sizes of read_small_sizes. It must pass, and it must fail if no kernel runs.
+# Runs the example at the small sizes that its tests name. It must pass, and it must fail if no kernel runs.
 function(add_emulated_example group)
   set(program ${group}-example-emulated)
   add_emulated_check_program(${group} ${program} ${group} example.cu)

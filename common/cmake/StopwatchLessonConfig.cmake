@@ -15,7 +15,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/Checks.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Exercises.cmake)
 
 # add_lesson([libraries...]) creates a target for each program in the folder, named after the project:
-#   example.cu            example-NN, in bin/
+#   example.cu            example-NN, in bin/, and simulate-NN
 #   experiments/main.cu   NN-name, in bin/
 #   experiments/bench.cu  bench-NN, in bench/
 #   tests/*.cu            check-NN
@@ -54,6 +54,7 @@ function(add_checks_and_exercise number folder)
   file(GLOB checks CONFIGURE_DEPENDS ${folder}/tests/*.cu ${folder}/exercise/emulated_*.cu)
   add_checks(${number} ${folder} SOURCES ${checks} LIBRARIES ${ARGN})
   add_emulated_example(${number})
+  add_simulation(${number} ${folder})
   if(EXISTS ${folder}/exercise/grade.cu)
     add_exercise(${number} ${folder})
   endif()

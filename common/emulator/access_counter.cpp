@@ -21,8 +21,9 @@ class Counter {
     if (!shared && !is_global(address)) return;
     if (std::exchange(phase_, phase) != phase) add_up();
 
-    Requests* kind = shared ? (is_store ? &counts_.shared_stores : &counts_.shared_loads)
-                            : (is_store ? &counts_.global_stores : &counts_.global_loads);
+    AccessCounts& counts = counts_[instruction];
+    Requests* kind = shared ? (is_store ? &counts.shared_stores : &counts.shared_loads)
+                            : (is_store ? &counts.global_stores : &counts.global_loads);
     const unsigned thread = thread_rank();
     const std::size_t nth = executions_[{kind, instruction, thread}]++;
     std::set<std::uintptr_t>& touched = requests_[{kind, instruction, thread / warpSize, nth}];
@@ -31,14 +32,15 @@ class Counter {
     for (std::uintptr_t i = first / unit; i <= (first + bytes - 1) / unit; ++i) touched.insert(i);
   }
 
-  AccessCounts add_up() {
+  const CountsByInstruction& add_up() {
     for (const auto& [key, touched] : requests_) {
       Requests* kind = std::get<0>(key);
+      AccessCounts& counts = counts_[std::get<1>(key)];
       std::array<std::size_t, banks> words{};
       for (const std::uintptr_t word : touched) ++words[word % banks];
-      const bool shared = kind == &counts_.shared_loads || kind == &counts_.shared_stores;
+      const bool shared = kind == &counts.shared_loads || kind == &counts.shared_stores;
       const std::size_t passes = *std::max_element(words.begin(), words.end());
-      if (shared) counts_.bank_conflicts += passes - (touched.size() + banks - 1) / banks;
+      if (shared) counts.bank_conflicts += passes - (touched.size() + banks - 1) / banks;
       kind->cost += shared ? passes : touched.size();
       ++kind->count;
     }
@@ -48,7 +50,7 @@ class Counter {
   }
 
  private:
-  AccessCounts counts_;
+  CountsByInstruction counts_;
   std::int64_t phase_ = 0;
   std::map<std::tuple<Requests*, const void*, unsigned>, std::size_t> executions_;
   std::map<std::tuple<Requests*, const void*, unsigned, std::size_t>, std::set<std::uintptr_t>>
@@ -68,7 +70,7 @@ void note_access(const void* instruction, const void* address, std::size_t bytes
   counter = active;
 }
 
-AccessCounts count_accesses(const std::function<void()>& launch) {
+CountsByInstruction count_by_instruction(const std::function<void()>& launch) {
   struct Scope {
     Counter own;
     Scope() { counter = &own; }
@@ -76,6 +78,12 @@ AccessCounts count_accesses(const std::function<void()>& launch) {
   } scope;
   launch();
   return scope.own.add_up();
+}
+
+AccessCounts count_accesses(const std::function<void()>& launch) {
+  AccessCounts total;
+  for (const auto& [instruction, counts] : count_by_instruction(launch)) total += counts;
+  return total;
 }
 
 }  // namespace emulator

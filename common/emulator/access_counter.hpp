@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 
 namespace emulator {
 
@@ -24,11 +25,24 @@ struct AccessCounts {
   Requests shared_loads, shared_stores;
   // The part of the shared memory cost that a conflict-free layout would avoid.
   std::size_t bank_conflicts = 0;
+
+  void operator+=(const AccessCounts& more) {
+    for (const auto kind : {&AccessCounts::global_loads, &AccessCounts::global_stores,
+                            &AccessCounts::shared_loads, &AccessCounts::shared_stores}) {
+      (this->*kind).count += (more.*kind).count;
+      (this->*kind).cost += (more.*kind).cost;
+    }
+    bank_conflicts += more.bank_conflicts;
+  }
 };
 
 // Counts the accesses of every kernel that `launch` launches. The kernels' file must be
 // instrumented (see cmake/Emulator.cmake). Otherwise every count is zero.
 AccessCounts count_accesses(const std::function<void()>& launch);
+
+// The same, separately for each load or store instruction. The key is the address that follows it.
+using CountsByInstruction = std::map<const void*, AccessCounts>;
+CountsByInstruction count_by_instruction(const std::function<void()>& launch);
 
 // The instrumentation calls this function before each load and store.
 void note_access(const void* instruction, const void* address, std::size_t bytes, bool is_store);

@@ -19,11 +19,14 @@ cudaError_t give(auto* to, auto value) {
   return cudaSuccess;
 }
 
+bool sleeps_while_waiting = false;
+
 cudaError_t synchronize(std::int64_t end_ns) {
   emulator::reject_during_capture("A call that synchronizes");
   ++emulator::transfer_counts.synchronizations;
   timeline::send_batch();
   timeline::compute(timeline::call_ns);
+  if (sleeps_while_waiting) timeline::sleep(end_ns - timeline::wall_ns());
   timeline::wait_until(end_ns);
   return cudaSuccess;
 }
@@ -44,8 +47,8 @@ std::int64_t enqueue(cudaStream_t stream, std::int64_t length_ns, std::int64_t n
   return end_ns;
 }
 
-std::int64_t copy_ns(std::size_t bytes) {
-  return timeline::operation_ns + static_cast<std::int64_t>(bytes) / timeline::copy_bytes_per_ns;
+std::int64_t copy_ns(std::size_t bytes, std::int64_t bytes_per_ns = timeline::device_bytes_per_ns) {
+  return timeline::operation_ns + static_cast<std::int64_t>(bytes) / bytes_per_ns;
 }
 
 // A device-to-device copy never blocks the host. A transfer blocks it, unless the call is
@@ -54,13 +57,18 @@ cudaError_t copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind k
                  cudaStream_t stream, bool is_async) {
   if (bytes == 0) return cudaSuccess;
   std::memcpy(to, from, bytes);
-  const std::int64_t end_ns = enqueue(stream, copy_ns(bytes));
   const bool is_transfer = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToHost ||
                            emulator::is_global(to) != emulator::is_global(from);
-  if (!is_transfer) return cudaSuccess;
+  if (!is_transfer) {
+    enqueue(stream, copy_ns(bytes));
+    return cudaSuccess;
+  }
   ++emulator::transfer_counts.transfers;
   emulator::transfer_counts.bytes += bytes;
   const bool is_pinned = emulator::is_pinned(to) || emulator::is_pinned(from);
+  const std::int64_t speed =
+      is_pinned ? timeline::copy_bytes_per_ns : timeline::pageable_bytes_per_ns;
+  const std::int64_t end_ns = enqueue(stream, copy_ns(bytes, speed));
   return is_async && is_pinned ? cudaSuccess : synchronize(end_ns);
 }
 
@@ -84,7 +92,9 @@ cudaError_t cudaSetDevice(int) {
   if (!std::exchange(said, true)) std::fprintf(stderr, "%s\n", emulator::notice());
   return cudaSuccess;
 }
-cudaError_t cudaSetDeviceFlags(unsigned) { return cudaSuccess; }
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  return give(&sleeps_while_waiting, (flags & cudaDeviceScheduleBlockingSync) != 0);
+}
 cudaError_t cudaGetDeviceCount(int* count) { return give(count, 1); }
 cudaError_t cudaGetDevice(int* index) { return give(index, 0); }
 cudaError_t cudaDriverGetVersion(int* version) { return give(version, 0); }

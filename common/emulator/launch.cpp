@@ -157,7 +157,8 @@ void Launch::run(const std::function<void()>& thread) const {
     gpu_timer_ns = timeline::next_start_ns(on) + timeline::operation_ns;
     // The variable lets a test show that a program notices kernels that do nothing.
     if (!LimitsOnly::is_on && std::getenv("STOPWATCH_SKIP_KERNELS") == nullptr) {
-      run_blocks(launch, thread);
+      const auto run = [&] { run_blocks(launch, thread); };
+      around_kernel != nullptr ? around_kernel(launch, thread.target_type().name(), run) : run();
     }
     timeline::occupy_until(on, gpu_timer_ns);
   });

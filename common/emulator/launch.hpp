@@ -47,6 +47,10 @@ struct Launch {
 inline cudaError_t last_error = cudaSuccess;
 inline std::int64_t phase = 0;  // Increases when a block starts, and when it passes a barrier.
 inline const Launch* running = nullptr;
+// If this is set, it is called in place of each kernel, and `run` runs that kernel. Each
+// instance of a kernel template has its own `id`.
+inline void (*around_kernel)(const Launch& launch, const char* id,
+                             const std::function<void()>& run) = nullptr;
 
 // While this is on, launches are checked against CUDA's limits, but they do not run.
 struct LimitsOnly {
@@ -67,6 +71,7 @@ void poison_shared(std::size_t dynamic_bytes);  // For a new block.
 bool is_shared(const void* address);
 bool is_global(const void* address);
 bool is_pinned(const void* address);
+bool is_outside_arrays(const void* address, std::size_t bytes);  // It needs AddressSanitizer.
 
 // messages.cpp
 inline std::string trying;  // The size under test, which is printed if the program is stopped.

@@ -71,6 +71,14 @@ bool is_shared(const void* address) { return contains(memory().shared_of_block, 
 bool is_global(const void* address) { return contains(memory().device, address); }
 bool is_pinned(const void* address) { return contains(memory().pinned, address); }
 
+bool is_outside_arrays([[maybe_unused]] const void* address, [[maybe_unused]] std::size_t bytes) {
+#if STOPWATCH_SANITIZERS
+  return __asan_region_is_poisoned(const_cast<void*>(address), bytes) != nullptr;
+#else
+  return false;
+#endif
+}
+
 }  // namespace emulator
 
 cudaError_t cudaMalloc(void** data, std::size_t bytes) {

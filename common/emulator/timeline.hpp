@@ -14,17 +14,18 @@ struct CUstream_st {
 
 namespace emulator::timeline {
 
-// These costs are invented. They have the order of magnitude of a small GPU.
-constexpr std::int64_t call_ns = 1'000;            // Host time for a CUDA call or a clock read.
-constexpr std::int64_t launch_ns = 5'000;          // Host time for a launch.
-constexpr std::int64_t first_launch_ns = 200'000;  // Extra host time to load a kernel.
-constexpr std::int64_t operation_ns = 5'000;       // The minimum GPU time of a kernel or a copy.
-constexpr std::int64_t thread_ns = 100;            // Extra GPU time per thread of a kernel.
-constexpr std::int64_t copy_bytes_per_ns = 10;
+// These costs are invented. The graders use these values, and simulation.cpp changes some of them.
+constexpr std::int64_t call_ns = 1'000;         // Host time for a CUDA call or a clock read.
+constexpr std::int64_t launch_ns = 5'000;       // Host time for a launch.
+inline std::int64_t first_launch_ns = 200'000;  // Extra host time to load a kernel.
+inline std::int64_t operation_ns = 5'000;       // The minimum GPU time of a kernel or a copy.
+inline std::int64_t thread_ns = 100;            // Extra GPU time per thread of a kernel.
+constexpr std::int64_t copy_bytes_per_ns = 10;  // For a transfer with pinned memory.
+inline std::int64_t pageable_bytes_per_ns = 10, device_bytes_per_ns = 10;
 
 // The timeline always decides whether queued work is complete. Its times stay hidden until a
 // program calls show_times(): before that, events report NaN and the host's clocks are the real
-// ones. Only graders and tests call it, so no other program can print an invented time.
+// ones. Only graders, tests and simulate-NN call it, and they label those times as simulated.
 void show_times();
 bool shows_times();
 

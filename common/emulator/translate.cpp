@@ -1,4 +1,4 @@
-// translate FROM TO [SIZE...]
+// translate FROM TO [--simulate] [SIZE...]
 // Copies a CUDA source file, and rewrites the parts that a macro cannot turn into plain C++:
 // launches, shared memory, inline PTX, and calls to the host's clocks. Every line keeps its number,
 // so compiler messages refer to the original file. Code that cannot be rewritten becomes an #error,
@@ -202,20 +202,50 @@ bool rewrite_clocks(Source& source) {
   return found;
 }
 
-// A size such as `rows = 100` replaces the value of that constant.
-void rewrite_size(Source& source, const std::string& size) {
-  const std::string name = size.substr(0, size.find(' '));
+// A size such as `rows = 100` replaces the value of that constant. In a simulation it is only a
+// limit, so that a reader can change the constant.
+void rewrite_size(Source& source, const std::string& size, bool is_limit) {
+  const std::string& code = source.code();
+  const std::string name = size.substr(0, size.find(' ')), value = size.substr(size.find('=') + 1);
   const std::vector<std::size_t> places = source.places_of(name);
   const std::size_t at = places.empty() ? 0 : source.skip(places[0] + name.size());
-  if (source.code()[at] != '=') source.refuse(0, "find the constant " + name);
-  source.replace(at, source.code().find_first_of(",;", at), size.substr(size.find('=')));
+  if (code[at] != '=') source.refuse(0, "find the constant " + name + ". Keep its name");
+  const auto end_at = [&](std::string_view marks) {
+    std::size_t end = at;
+    while (end < code.size() && marks.find(code[end]) == Source::none) end = source.next(end);
+    return end;
+  };
+  const std::size_t end = end_at(",;"), after = end_at(";") + 1;
+  if (!is_limit) return source.replace(at + 1, end, value);
+  source.replace(at + 1, at + 1, " ::emulator::at_most(");
+  source.replace(end, end, "," + value + ")");
+  if (value == " NAN") return;  // This hides a time that the simulation cannot know.
+  std::string written = code.substr(at + 1, end - at - 1);
+  std::ranges::replace(written, '\n', ' ');
+  source.replace(after, after, " STOPWATCH_SIZE(" + name + "," + written + ");");
+}
+
+// Sends the output through simulation.hpp. Simulated times do not vary, so one sample is enough.
+void rewrite_for_simulation(Source& source, bool is_timer) {
+  for (const std::string name : {"printf", "fprintf"}) {
+    for (const Call& call : calls_of(source, name)) {
+      source.replace(call.start, call.open, " ::emulator::labeled_" + name);
+    }
+  }
+  if (!is_timer) return;
+  for (const std::string name : {"sampling_time{", "warm_up_time{"}) {
+    const std::size_t at = source.code().find(name);
+    if (at == Source::none) source.refuse(0, "find " + name + "}");
+    source.replace(at + name.size(), source.code().find('}', at), "0");
+  }
+  rewrite_size(source, "fewest_samples = 1", false);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
   std::ifstream from(argc > 2 ? argv[1] : "");
-  if (!from) throw std::runtime_error("usage: translate FROM TO [SIZE...]");
+  if (!from) throw std::runtime_error("usage: translate FROM TO [--simulate] [SIZE...]");
   Source source(std::string(std::istreambuf_iterator<char>(from), {}));
   std::ofstream to(argv[2]);
   try {
@@ -223,15 +253,19 @@ int main(int argc, char** argv) try {
     for (const std::size_t at : source.places_of("__shared__")) rewrite_shared(source, at);
     for (const std::size_t at : source.places_of("asm")) rewrite_ptx(source, at);
     const bool uses_clocks = rewrite_clocks(source);
-    for (int k = 3; k < argc; ++k) rewrite_size(source, argv[k]);
+    const bool is_timer = std::string_view(argv[1]).ends_with("/timer.cuh");
+    const bool simulates = argc > 3 && std::string_view(argv[3]) == "--simulate";
+    if (simulates) rewrite_for_simulation(source, is_timer);
+    for (int k = simulates ? 4 : 3; k < argc; ++k) rewrite_size(source, argv[k], simulates);
     // timer.cuh hides its kernels from plain C++ compilers, but the emulator can run them.
-    if (std::string_view(argv[1]).ends_with("/timer.cuh")) {
+    if (is_timer) {
       const std::size_t at = source.code().find("#ifdef __CUDACC__");
       source.replace(at, source.code().find('\n', at), "#if 1");
     }
     if (std::string_view(argv[1]).ends_with(".cu"))
       to << "#include <cuda_runtime.h>\n";  // As nvcc does.
     if (uses_clocks) to << "#include <host_clocks.hpp>\n";
+    if (simulates) to << "#include <simulation.hpp>\n";
     to << "#line 1 \"" << argv[1] << "\"\n" << source.rewritten();
   } catch (const Source::Refusal& refusal) {
     to << "#line " << refusal.line << " \"" << argv[1] << "\"\n#error \"The emulator cannot "

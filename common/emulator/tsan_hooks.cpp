@@ -3,10 +3,21 @@
 #include <cstring>
 
 #include "access_counter.hpp"
+#include "launch.hpp"
+
+namespace {
+
+void note(const void* instruction, const void* address, std::size_t bytes, bool is_store) {
+  if (emulator::running != nullptr && emulator::is_outside_arrays(address, bytes)) {
+    emulator::stop(is_store ? "It writes outside an array." : "It reads outside an array.", 1);
+  }
+  emulator::note_access(instruction, address, bytes, is_store);
+}
+
+}  // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the compiler's names.
-#define NOTE(address, bytes, is_store) \
-  emulator::note_access(__builtin_return_address(0), address, bytes, is_store)
+#define NOTE(address, bytes, is_store) note(__builtin_return_address(0), address, bytes, is_store)
 #define HOOKS(bytes)                                                      \
   void __tsan_read##bytes(void* at) { NOTE(at, bytes, false); }           \
   void __tsan_write##bytes(void* at) { NOTE(at, bytes, true); }           \

@@ -1,4 +1,5 @@
 // The emulator runs the example with n = 1003.
+// The simulation shows times, with n = 1'000'000.
 #include <numeric>
 
 #include "../kernels.cuh"

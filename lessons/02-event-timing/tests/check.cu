@@ -1,4 +1,5 @@
 // The emulator runs the example with n = 1003.
+// The simulation shows times, with n = 200'000.
 #include "../kernels.cuh"
 #include "testing/testing.cuh"
 

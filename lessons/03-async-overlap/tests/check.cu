@@ -1,4 +1,5 @@
 // The emulator runs the example with n = 257.
+// The simulation shows times, with n = 10'000.
 #include "../kernels.cuh"
 #include "testing/testing.cuh"
 

@@ -1,4 +1,5 @@
 // The emulator runs the example with n = 4099.
+// The simulation shows times, with n = 65'536.
 #include "../kernels.cuh"
 #include "testing/testing.cuh"
 

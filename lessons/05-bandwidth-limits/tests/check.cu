@@ -1,4 +1,5 @@
 // The emulator runs the example with n = 1027.
+// The simulation shows times, with n = 1'048'576.
 #include <numeric>
 
 #include "../kernels.cuh"

@@ -1,4 +1,5 @@
 // The emulator runs the example with n = 35.
+// The simulation shows times, with n = 128, cpu_us = NAN.
 #include "../kernels.cuh"
 #include "testing/testing.cuh"
 

@@ -1,4 +1,5 @@
 // The emulator runs the example with n = 10007.
+// The simulation shows counts, with n = 16'384.
 #include "../kernels/2_consecutive.cuh"
 #include "../kernels/3_interleaved.cuh"
 #include "../kernels/4_loads_first.cuh"

@@ -1,4 +1,5 @@
 // The emulator runs the example with rows = 67, cols = 131.
+// The simulation shows counts, with rows = 128, cols = 192.
 #include "../kernels/0_copy.cuh"
 #include "../kernels/1_naive.cuh"
 #include "../kernels/2_coalesced.cuh"

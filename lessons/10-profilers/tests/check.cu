@@ -1,4 +1,5 @@
 // The emulator runs the example with n = 20011.
+// The simulation shows counts, with n = 32'768.
 #include "../kernels.cuh"
 #include "stopwatch/timing/cupti_tracer.hpp"
 #include "testing/testing.cuh"

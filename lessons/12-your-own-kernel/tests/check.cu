@@ -1,4 +1,5 @@
 // The emulator runs the example with n = 1003.
+// The simulation shows counts, with n = 4096.
 #include "../kernels.cuh"
 #include "testing/testing.cuh"
 

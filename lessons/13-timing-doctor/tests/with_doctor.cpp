@@ -1,5 +1,6 @@
 // Runs the doctor on the examples, as a user does.
 // The emulator runs the example with n = 1003.
+// The simulation shows times, with n = 524'288.
 #include <doctest/doctest.h>
 
 #include <filesystem>

@@ -1,4 +1,5 @@
 // The emulator runs the example with n = 259, steps = 5, repeats = 1.
+// The simulation shows times, with n = 1024, repeats = 3.
 #include "../kernels.cuh"
 #include "testing/testing.cuh"
 

@@ -1,4 +1,5 @@
 // The emulator runs the example with n = 2053.
+// The simulation shows counts, with n = 8192.
 #include "../kernels/many_loads.cuh"
 #include "../kernels/many_registers.cuh"
 #include "../kernels/twice.cuh"

@@ -1,4 +1,5 @@
 // The emulator runs the example with n = 9001.
+// The simulation shows counts, with n = 32'768.
 #include "../kernels/2_shared_tree.cuh"
 #include "../kernels/5_tuned.cuh"
 #include "../kernels/7_softmax_fused.cuh"
