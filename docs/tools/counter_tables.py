@@ -74,14 +74,17 @@ def counted(
 
 
 def split_sectors(report: Path) -> Table:
-    kernels = {"plain tiles": "transpose_tiles<64, 0>", "aligned stores": "transpose_tiles<64, 8>"}
+    kernels = {
+        "plain tiles": "transpose_plain_tiles<64>",
+        "aligned stores": "transpose_aligned_stores<64>",
+    }
     metrics = {"sectors stored, millions": ("op_st.sum", 2), "read from memory, MB": (READ, 0)}
     return counted(report, "8191x8193", kernels, metrics)
 
 
 def block_order(report: Path) -> Table:
     # The two steps launch the same kernel, with different grids.
-    aligned, reordered = readings(report, "120001x515", "transpose_tiles<64, 8>", READ)
+    aligned, reordered = readings(report, "120001x515", "transpose_aligned_stores<64>", READ)
     return [
         ["counted at 120001x515", "aligned stores", "reordered blocks"],
         ["read from memory, MB", millions(aligned), millions(reordered)],
@@ -96,7 +99,7 @@ def empty_tiles(report: Path) -> Table:
     return counted(
         report,
         "16777259x3",
-        {"plain tiles": "transpose_tiles<64, 0>", "tall": "transpose_tall<8>"},
+        {"plain tiles": "transpose_plain_tiles<64>", "tall": "transpose_tall<8>"},
         metrics,
     )
 

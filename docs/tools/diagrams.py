@@ -283,6 +283,41 @@ def shifted_tile() -> Canvas:
     return canvas
 
 
+def matmul_tiles() -> Canvas:
+    canvas = Canvas("A larger tile of C uses each loaded value more often")
+    canvas.paragraph(
+        "An element of C needs the row of A on its left, and the column of B above it.", GRAY
+    )
+    top, side, cell = canvas.bottom + 24, 104, 13
+    cases = [
+        (MARGIN, 1, "One element", "2 loads, 1 multiply-add"),
+        (WIDTH / 2 + 6, 4, "A tile of 4 x 4 elements", "8 loads, 16 multiply-adds"),
+    ]
+    for a_x, count, name, per_k in cases:
+        canvas.text(a_x, top, name, bold=True)
+        b_y, first, length = top + 16, 3 * cell, count * cell
+        c_x, c_y = a_x + side + 10, b_y + side + 10
+        canvas.box(a_x, c_y + first, side, length, LIGHT_BLUE)
+        canvas.box(c_x + first, b_y, length, side, LIGHT_BLUE)
+        canvas.box(a_x + first, c_y + first, cell, length, BLUE)
+        canvas.box(c_x + first, b_y + first, length, cell, BLUE)
+        canvas.box(c_x + first, c_y + first, length, length, ORANGE)
+        for x, y, matrix in ((a_x, c_y, "A"), (c_x, b_y, "B"), (c_x, c_y, "C")):
+            canvas.box(x, y, side, side, "none", BLACK)
+            canvas.text(x + 6, y + 13, matrix, bold=True)
+        canvas.text(a_x, c_y + side + 18, f"For each k: {per_k}")
+        canvas.bottom = c_y + side + 24
+    key(
+        canvas,
+        {
+            ORANGE: "the results",
+            LIGHT_BLUE: "the inputs that they need",
+            BLUE: "the inputs for one k: a piece of A's column k, and a piece of B's row k",
+        },
+    )
+    return canvas
+
+
 # The diagrams, by the names of their files in docs/pictures/.
 DIAGRAMS: dict[str, Callable[[], Canvas]] = {
     "launch-and-synchronize": launch_and_synchronize,
@@ -291,4 +326,5 @@ DIAGRAMS: dict[str, Callable[[], Canvas]] = {
     "sectors": sectors,
     "banks": banks,
     "shifted-tile": shifted_tile,
+    "matmul-tiles": matmul_tiles,
 }

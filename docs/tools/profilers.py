@@ -30,12 +30,12 @@ COUNTERS = {
     "09-counters-ncu": (
         "09-transpose-any-shape",
         ["8191x8193", "16777259x3"],
-        f"-k regex:^transpose_(tiles|tall)$ {SUMMED} {TRAFFIC},{STORES}",
+        f"-k regex:^transpose_(plain_tiles|aligned_stores|tall)$ {SUMMED} {TRAFFIC},{STORES}",
     ),
     "09-order-ncu": (
         "09-transpose-any-shape",
         ["120001x515"],
-        f"-k transpose_tiles --metrics {TRAFFIC}",
+        f"-k transpose_aligned_stores --metrics {TRAFFIC}",
     ),
     "16-counters-ncu": (
         "16-reduction",

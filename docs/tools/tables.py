@@ -5,98 +5,92 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from statistics import geometric_mean
+from statistics import geometric_mean, median
+
+from repository import EXPERIMENTS
 
 from counter_tables import COUNTER_TABLES, Table
-from plots import large_transposes
 from recordings import recorded, recorded_text
-from results import Row, Run, ratio
+from results import Row, Run
 from units import percent_text, three_digits, time_text
 
 HUGE_SHAPES = ["28001x30001", "40001x50001"]  # bench-09 is also recorded with these sizes.
+MATMUL = "17-matrix-multiplication"
 
 
 def versus(run: Run, row: Row, other: str) -> float:
     """Returns the row's speed as a percentage of the row `other` of the same table and size."""
-    baseline = run.beside(row, other)
-    return 100 * ratio(baseline.us, row.us) if baseline else math.nan
+
+    def us(row_id: str) -> float:  # Some benchmarks measure a row twice.
+        rows = [run.beside(row, one) for one in (row_id, f"{row_id}-again")]
+        return geometric_mean([one.us for one in rows if one] or [math.nan])
+
+    return 100 * us(other) / us(row.id)
 
 
 def tuned_versus(run: Run, other: str) -> str:
     return percent_text(versus(run, next(row for row in run.rows if row.id == "tuned"), other))
 
 
-ENGLISH = [
-    "kernel",
-    "speed compared with a device-to-device copy",
-    "speed compared with NVIDIA's library",
-    "char to float, 2^28 elements",
-    "transpose, 8192 x 8192",
-    "transpose, {} large shapes: worst case",
-    "transpose, {} large shapes: geometric mean",
-    "transpose, {} small shapes: worst case",
-    "fp32 matrix multiplication, {} sizes from 512 to 8192: worst case",
-    "fp32 matrix multiplication, {} sizes from 512 to 8192: geometric mean",
-    "float sum, {} sizes from 2^10 to 2^30: worst case",
-    "row softmax, {} row lengths from 128 to 32,768: worst case",
+@dataclass(frozen=True)
+class Headline:
+    """A row of the README's table."""
+
+    kernel: str
+    kernel_in_chinese: str
+    lesson: str
+    baseline: str
+    row_id: str = "tuned"
+
+    def speeds(self) -> dict[str, float]:
+        """The lowest speed at each size that any program of the lesson has recorded."""
+        programs = [name for name in EXPERIMENTS if name.startswith(self.lesson)]
+        programs.append(f"bench-{self.lesson}")
+        programs += [f"bench-09-{size}" for size in HUGE_SHAPES if self.lesson == "09"]
+        lowest: dict[str, float] = {}
+        for run in map(recorded, programs):
+            for row in run.rows:
+                if row.id == self.row_id and run.beside(row, self.baseline):
+                    speed = versus(run, row, self.baseline)
+                    lowest[row.size] = min(speed, lowest.get(row.size, speed))
+        return lowest
+
+
+HEADLINES = [
+    Headline("char to float", "char 转 float", "07", "cub"),
+    Headline("transpose", "矩阵转置", "09", "memcpy"),
+    Headline("transpose", "矩阵转置", "09", "cublas"),
+    Headline("float sum", "float 求和", "16", "cub"),
+    Headline("row softmax", "按行 softmax", "16", "memcpy", row_id="fused"),
+    Headline("fp32 matrix multiplication", "fp32 矩阵乘法", "17", "cublas"),
 ]
-CHINESE = [
-    "核函数",
-    "相对于设备内拷贝的速度",
-    "相对于 NVIDIA 库的速度",
-    "char 转 float，2^28 个元素",
-    "矩阵转置，8192 x 8192",
-    "矩阵转置，{} 种大尺寸：最差情况",
-    "矩阵转置，{} 种大尺寸：几何平均",
-    "矩阵转置，{} 种小尺寸：最差情况",
-    "fp32 矩阵乘法，512 到 8192 的 {} 种尺寸：最差情况",
-    "fp32 矩阵乘法，512 到 8192 的 {} 种尺寸：几何平均",
-    "float 求和，2^10 到 2^30 的 {} 种长度：最差情况",
-    "按行 softmax，128 到 32,768 的 {} 种行长：最差情况",
-]
+BASELINE_NAMES = {"cub": "CUB", "cublas": "cuBLAS", "memcpy": "`cudaMemcpy`"}
 
 
-# A goal's number of sizes, and its speed compared with a copy and with NVIDIA's library.
-Goal = tuple[int, str, str]
+def goals(in_chinese: bool) -> Table:
+    english = ["kernel", "compared with", "sizes", "median speed", "worst speed", "at size"]
+    chinese = ["核函数", "比较对象", "尺寸数", "速度中位数", "最差速度", "对应尺寸"]
+    table = [chinese if in_chinese else english]
+    for one in HEADLINES:
+        speeds = one.speeds()
+        worst = min(speeds, key=speeds.__getitem__)
+        kernel = one.kernel_in_chinese if in_chinese else one.kernel
+        percents = map(percent_text, (median(speeds.values()), speeds[worst]))
+        table.append([kernel, BASELINE_NAMES[one.baseline], str(len(speeds)), *percents, worst])
+    return table
 
 
-def copy_and_transpose_goals() -> list[Goal]:
-    convert, square, shapes = (recorded(f"bench-{n}") for n in ("07", "08", "09"))
-    large = large_transposes(shapes)
-    small = [versus(shapes, row, "cublas") for row in shapes.table("small") if row.id == "tuned"]
-    of_copy = [versus(shapes, row, "memcpy") for row in large]
-    of_cublas = [versus(shapes, row, "cublas") for row in large]
-    return [
-        (1, tuned_versus(convert, "memcpy"), f"{tuned_versus(convert, 'cub')} (CUB)"),
-        (1, tuned_versus(square, "memcpy"), f"{tuned_versus(square, 'cublas')} (cuBLAS)"),
-        *(
-            (len(large), percent_text(summary(of_copy)), f"{summary(of_cublas):.1f}% (cuBLAS)")
-            for summary in (min, geometric_mean)
-        ),
-        (len(small), "", f"{min(small):.1f}% (cuBLAS)"),
-    ]
-
-
-def all_goals() -> list[Goal]:
-    matmul, reduction = recorded("bench-11"), recorded("bench-16")
-    sizes = [versus(matmul, row, "cublas") for row in matmul.table("sizes") if row.id == "tuned"]
-    sums, softmaxes = (
-        [row.detail("percent") for row in reduction.table(f"{name}-summary")]
-        for name in ("sum", "softmax")
-    )
-    return [
-        *copy_and_transpose_goals(),
-        *((len(sizes), "", f"{one(sizes):.1f}% (cuBLAS)") for one in (min, geometric_mean)),
-        (len(sums), "", f"{min(sums):.1f}% (CUB)"),
-        (len(softmaxes), percent_text(min(softmaxes)), ""),
-    ]
-
-
-def goals(labels: list[str]) -> Table:
-    return [labels[:3]] + [
-        [label.format(count), *cells] for label, (count, *cells) in zip(labels[3:], all_goals())
-    ]
+def matmul_steps() -> Table:
+    run = recorded(MATMUL)
+    rows = run.table("matmul-steps")
+    table = [[f"at {rows[0].size}", "time", "GFLOP/s", "speedup over the row above", "of cuBLAS"]]
+    for above, row in zip([None, *rows], rows):
+        speedup = f"{above.us / row.us:.2f}x" if above else ""
+        of_cublas = percent_text(versus(run, row, "cublas"))
+        table.append([row.name, time_text(row.us), f"{row.gflops:.0f}", speedup, of_cublas])
+    return table
 
 
 def huge_transposes() -> Table:
@@ -124,9 +118,10 @@ def measurements(program: str, table_id: str) -> Table:
     return [headings, *([row.get(heading, "") for heading in headings] for row in rows)]
 
 
-def claims(program: str) -> Table:
+def claims(*programs: str) -> Table:
     table = [["goal", "result", "measured"]]
-    for claim in recorded(program).claims:
+    found = {(one.id, one.occurrence): one for name in programs for one in recorded(name).claims}
+    for claim in found.values():
         result = "held" if claim.held else "**not held**"
         table.append([claim.text, result if claim.applies else "does not apply", claim.evidence])
     return table
@@ -145,15 +140,18 @@ def scorecard() -> Table:
 
 
 TABLES: dict[str, Callable[[], Table]] = {
-    "goals-h100": lambda: goals(ENGLISH),
-    "goals-h100-zh": lambda: goals(CHINESE),
+    "goals-h100": partial(goals, in_chinese=False),
+    "goals-h100-zh": partial(goals, in_chinese=True),
     "huge-transposes": huge_transposes,
     "named-shapes": partial(measurements, "bench-09", "named-summary"),
-    "square-matrices": partial(measurements, "bench-11", "sizes-summary"),
+    "matmul-steps": matmul_steps,
+    "later-steps": partial(measurements, MATMUL, "later-steps-summary"),
+    "square-matrices": partial(measurements, "bench-17", "sizes-summary"),
     "against-cupti": partial(measurements, "bench-10", "against-cupti"),
     "scorecard": scorecard,
-    **{f"goal-{n}": partial(measurements, f"bench-{n}", "goal") for n in ("07", "08", "11")},
-    **{f"claims-{n}": partial(claims, f"bench-{n}") for n in ("07", "08", "09", "10", "11", "16")},
+    **{f"goal-{n}": partial(measurements, f"bench-{n}", "goal") for n in ("07", "08", "17")},
+    **{f"claims-{n}": partial(claims, f"bench-{n}") for n in ("07", "08", "09", "10", "16")},
+    "claims-11-and-17": partial(claims, "bench-11", "bench-17"),
     **{
         name: partial(table, recorded_text(report))
         for name, (report, table) in COUNTER_TABLES.items()

@@ -56,14 +56,13 @@ def updated(page: Path) -> str:
 
 def pictures(usage: Usage) -> dict[Path, str]:
     canvases = {name: draw() for name, draw in DIAGRAMS.items() if usage.shows_picture(name)}
+    plotted = {name for plots in PLOTS.values() for name in plots if usage.shows_picture(name)}
     for program, plots in PLOTS.items():
-        for name, plot in plots.items():
-            if not usage.shows_picture(name):
-                continue
-            canvas = plot(recorded(program))
-            if canvas is None:
-                raise LookupError(f"the recorded run of {program} has no data for {name}.svg")
-            canvases[name] = canvas
+        for name in plotted & plots.keys():
+            if canvas := plots[name](recorded(program)):
+                canvases[name] = canvas
+    if missing := sorted(plotted - canvases.keys()):
+        raise LookupError(f"no recorded run has the data for {missing[0]}.svg")
     return {PICTURES / f"{name}.svg": canvas.svg() for name, canvas in canvases.items()}
 
 

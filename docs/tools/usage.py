@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from repository import BENCHES, EXPERIMENTS, PICTURES, RECORDED, SHOWN_GPU
+from repository import BENCHES, EXAMPLES, EXPERIMENTS, PICTURES, RECORDED, SHOWN_GPU
 
 from diagrams import DIAGRAMS
 from links import linked_files
@@ -28,7 +28,9 @@ class Usage:
         folder = RECORDED / gpu
         of_pages = {f.relative_to(folder).as_posix() for f in self.files if folder in f.parents}
         of_report_and_plots = {f"{program}.json" for program in EXPERIMENTS + BENCHES}
-        return of_pages | of_report_and_plots
+        # A new lesson's output must be recorded before its pages can show it.
+        of_lessons = {f"{program}.txt" for program in EXAMPLES + EXPERIMENTS if gpu == SHOWN_GPU}
+        return of_pages | of_report_and_plots | of_lessons
 
 
 def usage_of(pages: list[Path]) -> Usage:

@@ -178,6 +178,9 @@ def steps(table_ids: list[str], operation: str, baseline: str) -> Plot:
     return plot
 
 
+matmul_steps = steps(["matmul-steps"], "Matrix multiplication", ROOFLINE)
+
+
 def any_shape_steps(run: Run) -> Canvas | None:
     groups = [
         (f"{copy.size} matrix", step_bars(run, run.table(copy.table_id)))
@@ -189,7 +192,7 @@ def any_shape_steps(run: Run) -> Canvas | None:
 
 
 def large_transposes(run: Run, row_id: str = "tuned") -> list[Row]:
-    tables = ("named", "random", "boundaries", "one")
+    tables = ("named", "random", "boundaries", "huge", "one")
     return [row for row in run.rows if row.id == row_id and row.table_id in tables]
 
 
@@ -291,8 +294,7 @@ PLOTS: dict[str, dict[str, Plot]] = {
     "08-transpose": {"steps-transpose": steps(["steps"], "Transpose", COPY)},
     "09-transpose-any-shape": {"steps-any-shape": any_shape_steps},
     "bench-09": {"shapes": shapes},
-    "11-roofline": {
-        "steps-matmul": steps(["matmul-steps"], "Matrix multiplication", ROOFLINE),
-        "roofline": roofline,
-    },
+    # Stored files of lesson 11 also have the matrix multiplication.
+    "11-roofline": {"steps-matmul": matmul_steps, "roofline": roofline},
+    "17-matrix-multiplication": {"steps-matmul": matmul_steps},
 }

@@ -15,6 +15,7 @@ from svg import BLUE, GRAY, Canvas
 from sweeps import sweep_plots
 from units import bytes_text, percent_text, three_digits, time_text
 
+ANY_PROGRAM = ""  # For a table that more than one lesson has written.
 # The groups of the first chart: a heading, the lesson, and the ids of the table and the row.
 HEADLINES = [
     (
@@ -42,7 +43,7 @@ HEADLINES = [
         "tall",
         "tuned",
     ),
-    ("Matrix multiplication (100% = the roofline)", "11-roofline", "matmul-steps", "tuned"),
+    ("Matrix multiplication (100% = the roofline)", ANY_PROGRAM, "matmul-steps", "tuned"),
 ]
 # How a report begins, in this release and in the earlier ones.
 FIRST_LINES = r'<!doctype html>\s*<html lang="en">(\s*<meta [^>]*>)*\s*<title>CUDA Stopwatch: your '
@@ -125,7 +126,9 @@ def summary_chart(columns: list[Column]) -> str:
     colors = {c.label: GRAY if c.is_recorded else BLUE for c in columns if c.run.gpu}
 
     def percent(label: str, what: str, lesson: str, table_id: str, row_id: str) -> float:
-        runs = [c.run for c in columns if (c.label, c.run.lesson) == (label, lesson)]
+        runs = [
+            c.run for c in columns if c.label == label and lesson in (ANY_PROGRAM, c.run.lesson)
+        ]
         rows = [
             (run, row)
             for run in runs

@@ -80,6 +80,13 @@ def text_box(text):
     return left, float(text.get("y")) - 0.8 * size, left + width, float(text.get("y")) + 0.2 * size
 
 
+def roofline_with_matmul():
+    """A stored file of lesson 11, which also has the matrix multiplication."""
+    run, matmul = recorded("11-roofline"), recorded("17-matrix-multiplication")
+    rows = run.table("sweep") + run.table("elementwise") + matmul.table("matmul-steps")
+    return replace(run, rows=rows)
+
+
 def on_another_gpu(run, gbps, gflops):
     """Lesson 11's run on a GPU with these roofs. Its tuned kernel is exactly as fast as cuBLAS."""
     fractions = {"tuned": 0.95, "cublas": 0.95, "register-tiles": 0.9, "shared-tiles": 0.1}
@@ -156,7 +163,7 @@ class Pictures(unittest.TestCase):
     def test_the_roofline_labels_its_roofs_regions_and_kernels_on_any_gpu(self):
         for gbps, gflops in ((250, 7000), (900, 80000), (190, 15000), (1400, 19000), (80, 500)):
             with self.subTest(gbps=gbps, gflops=gflops):
-                run = with_long_names(on_another_gpu(recorded("11-roofline"), gbps, gflops))
+                run = with_long_names(on_another_gpu(roofline_with_matmul(), gbps, gflops))
                 canvas = roofline(run)
                 self.assert_text_is_readable(canvas)
                 for words in (
@@ -169,7 +176,7 @@ class Pictures(unittest.TestCase):
                     self.assertIn(words, words_in(canvas))
 
     def test_a_roofline_without_the_sweep_has_kernels_but_no_roofs(self):
-        run = recorded("11-roofline")
+        run = roofline_with_matmul()
         words = words_in(roofline(replace(run, rows=run.table("matmul-steps"))))
         self.assertIn("cublas", words)
         self.assertNotIn("roof:", words)

@@ -16,7 +16,7 @@ std::vector<Shape> named_shapes() {
            {50'257, 768}, {1'000'003, 67}, {4'000'037, 17}, {16'777'259, 3}, {1 << 24, 2}}) {
     shapes.insert(shapes.end(), {tall, {tall.cols, tall.rows}});
   }
-  // The largest shape is last, because kernels run slower just after its memory is freed.
+  // The largest shapes are last, because kernels run slower just after their memory is freed.
   shapes.push_back({32'768, 32'768});
   return shapes;
 }
@@ -63,6 +63,9 @@ std::vector<Shape> narrow_shapes() {
   }
   return shapes;
 }
+
+// Matrices of 4 GB and more, with odd sides.
+const std::vector<Shape> huge_shapes = {{32'001, 32'003}, {100'003, 15'001}, {40'001, 50'001}};
 
 // The speed of tuned on each shape. The noise is the larger of the spreads of tuned and cublas.
 struct Scores {
@@ -118,7 +121,7 @@ void claim_large_goals(Lesson& lesson, const Scores& scores) {
 
 void bench(Lesson& lesson) {
   if (!lesson.gpu_for("tuned compared with memcpy and cublas on many shapes")) return;
-  Scores small_scores, narrow, large;
+  Scores small_scores, narrow, large, huge;
   if (const std::optional<Shape> asked = lesson.options().shape) {
     score(lesson, "One shape", "one", {*asked}, large);
     return claim_large_goals(lesson, large);
@@ -128,6 +131,7 @@ void bench(Lesson& lesson) {
   score(lesson, "Random shapes", "random", random_shapes(), large);
   score(lesson, "Boundaries", "boundaries", boundary_shapes(), large);
   score(lesson, "Named shapes", "named", named_shapes(), large);
+  score(lesson, "Odd sides, 4 GB and more", "huge", huge_shapes, huge);
   claim_large_goals(lesson, large);
   claim_goal(lesson, each_reaches("small-against-cublas",
                                   "On small matrices, tuned is not slower than cublas.",
@@ -137,6 +141,11 @@ void bench(Lesson& lesson) {
       each_reaches("narrow-against-memcpy",
                    "With a short side of 32 to 256, tuned reaches 94% of the speed of memcpy.",
                    narrow.of_memcpy, 94));
+  if (huge.of_memcpy.empty()) return;
+  claim_goal(lesson,
+             each_reaches("huge-against-memcpy",
+                          "From 4 GB, with odd sides, tuned reaches 93% of the speed of memcpy.",
+                          huge.of_memcpy, 93));
 }
 
 int main(int argc, char** argv) {

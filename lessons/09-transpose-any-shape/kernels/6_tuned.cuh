@@ -2,6 +2,7 @@
 // folder. It needs C++17, and nothing else from the course.
 #pragma once
 
+#include "1_plain_tiles.cuh"
 #include "3_across.cuh"
 #include "4_tall.cuh"
 #include "5_wide.cuh"
@@ -25,23 +26,15 @@ inline Kernel kernel_for(std::size_t rows, std::size_t cols) {
   return rows * cols < 1 << 24 ? Kernel::half_tiles : Kernel::tiles;
 }
 
-// Going down one column of tiles at a time is fastest, with one exception. If a column is long, a
-// cache line that it shares is evicted before the next column needs it.
-inline unsigned choose_group_cols(const Job& job, std::size_t l2_bytes) {
-  const bool lines_shared = job.cols % line_floats != 0 || misalignment(job.in, line_floats) != 0;
-  const std::size_t column_bytes = 2 * job.rows * tile_width * sizeof(float);
-  return lines_shared && column_bytes > l2_bytes / 5 ? wide_group_cols : 1;
-}
-
 template <unsigned Height>
 void launch_best_tiles(const Job& job) {
   int device = 0, l2_bytes = 0;  // If the next two calls fail, the launch fails too.
   cudaGetDevice(&device);
   cudaDeviceGetAttribute(&l2_bytes, cudaDevAttrL2CacheSize, device);
   if (output_rows_aligned(job)) {
-    launch_tiles<Height, 0>(job, choose_group_cols(job, l2_bytes));
+    launch_plain_tiles_in_groups<Height>(job, choose_group_cols(job, l2_bytes));
   } else {
-    launch_tiles<Height, sector_floats>(job, choose_group_cols(job, l2_bytes));
+    launch_aligned_stores_in_groups<Height>(job, choose_group_cols(job, l2_bytes));
   }
 }
 
@@ -65,10 +58,10 @@ inline cudaError_t transpose(const float* in, float* out, std::size_t rows, std:
       launch_long_tiles(job);
       break;
     case Kernel::half_tiles:
-      launch_best_tiles<32>(job);
+      launch_best_tiles<tile_height / 2>(job);
       break;
     case Kernel::tiles:
-      launch_best_tiles<64>(job);
+      launch_best_tiles<tile_height>(job);
       break;
   }
   return cudaGetLastError();

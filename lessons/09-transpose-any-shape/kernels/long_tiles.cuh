@@ -1,4 +1,4 @@
-// A kernel for large matrices with up to a few hundred columns. It works like the one in tiles.cuh,
+// A kernel for large matrices with up to a few hundred columns. It works like that of step 2,
 // but its tiles are twice as high, so it stores longer segments.
 #pragma once
 

@@ -1,4 +1,4 @@
-// The kernel for matrices with many rows and many columns, and the order of its blocks.
+// What steps 1 to 3 all use: the size of a tile, and the order of the blocks.
 #pragma once
 
 #include <algorithm>
@@ -25,52 +25,13 @@ struct BlockOrder {
   unsigned group_cols;
   dim3 grid;
 };
+constexpr unsigned down_first = 1;  // The max_group_cols for lesson 08's order.
 
-constexpr unsigned tile_width = floats_per_thread * sector_floats;
+constexpr unsigned tile_width = floats_per_thread * sector_floats;  // 64 columns.
+constexpr unsigned tile_height = 64;  // Step 6 also uses half of this, so a kernel takes a Height.
 
-// With ExtraRows = 0, this is the tuned kernel of lesson 08. With ExtraRows = 8, a block also loads
-// the 8 rows above its tile, and shifts each segment that it stores to a sector boundary.
-template <unsigned Height, unsigned ExtraRows>
-__global__ void __launch_bounds__(tile_width / floats_per_thread * Height)
-    transpose_tiles(const float* in, float* out, std::size_t rows, std::size_t cols,
-                    BlockOrder order) {
-  __shared__ float tile[ExtraRows + Height][tile_width + 1];
-  const std::size_t col = std::size_t{order.tile_col()} * tile_width;
-  if (col >= cols) return;  // The last group can have fewer columns than the others.
-  const auto width = static_cast<unsigned>(min(cols - col, std::size_t{tile_width}));
-  const InputRows loaded = input_rows(order.tile_row(), Height, ExtraRows, rows);
-
-  constexpr unsigned step = Height / floats_per_thread;  // The block loads this many rows at once.
-  const unsigned x = threadIdx.x % tile_width, y = threadIdx.x / tile_width;
-  const float* from = in + (loaded.first + y) * cols + col + x;
-  float values[(ExtraRows + Height) / step] = {};
-  for (unsigned k = 0; k < ExtraRows + Height; k += step, from += step * cols) {
-    if (y + k < loaded.count && x < width) values[k / step] = load_with_prefetch(from);
-  }
-  for (unsigned k = 0; k < ExtraRows + Height; k += step) tile[y + k][x] = values[k / step];
-  __syncthreads();
-
-  // listing: stores
-  // This thread stores float i of the segments that come from the tile's columns c, c + 8, ...
-  // Their output rows are 8 rows apart, so they all have the same misalignment.
-  const unsigned i = threadIdx.x % Height, c = threadIdx.x / Height;
-  float* to = out + (col + c) * rows + loaded.first;  // to[r] is the place for tile[r][c].
-  const unsigned shift = ExtraRows == 0 ? 0 : misalignment(to, sector_floats);
-  const unsigned r = loaded.extra + i - shift;
-  if (r >= loaded.count) return;  // Outside the matrix. (A negative r wraps to a large number.)
-  for (unsigned k = 0; k < tile_width; k += sector_floats, to += sector_floats * rows) {
-    if (c + k < width) to[r] = tile[r][c + k];
-  }
-  // end of listing
-}
-
-template <unsigned Height, unsigned ExtraRows>
-void launch_tiles(const Job& job, unsigned max_group_cols) {
-  constexpr unsigned threads = Height * tile_width / floats_per_thread;
-  const BlockOrder order(count_tile_rows(job.rows, Height, ExtraRows),
-                         ceil_div(job.cols, tile_width), max_group_cols);
-  transpose_tiles<Height, ExtraRows>
-      <<<order.grid, threads, 0, job.stream>>>(job.in, job.out, job.rows, job.cols, order);
+__host__ __device__ constexpr unsigned tile_threads(unsigned height) {
+  return height * tile_width / floats_per_thread;
 }
 
 }  // namespace any_shape

@@ -32,11 +32,6 @@ std::string error_of(void (*launch)(const Job&), Shape shape, std::size_t in_off
   });
 }
 
-template <unsigned Height, unsigned ExtraRows, unsigned GroupCols>
-void launch_with(const Job& job) {
-  launch_tiles<Height, ExtraRows>(job, GroupCols);
-}
-
 void check_tuned(Shape shape) {
   for (const std::size_t offset : {0, 7}) {
     CHECK(error_of(launch_tuned, shape, offset, offset) == "");
@@ -121,8 +116,10 @@ TEST_CASE("every step and tile size is correct for shapes around a multiple of t
       {"32x64 tiles", launch_best_tiles<32>},
       {"64x64 tiles", launch_best_tiles<64>},
       {"128x64 tiles", launch_long_tiles},
-      {"32x64 tiles, reordered", launch_with<32, sector_floats, wide_group_cols>},
-      {"plain tiles, groups of 4", launch_with<64, 0, 4>}};
+      {"32x64 tiles, reordered",
+       [](const Job& job) { launch_aligned_stores_in_groups<32>(job, wide_group_cols); }},
+      {"plain tiles, groups of 4",
+       [](const Job& job) { launch_plain_tiles_in_groups<64>(job, 4); }}};
   std::vector<Shape> shapes = {{9, 130 * 64 + 1}};  // Two groups. The second is smaller.
   for (const std::size_t rows : {1, 25, 26, 32, 57, 58, 64, 65, 121, 122, 128, 129, 264}) {
     for (const std::size_t cols : {1, 33, 64, 65}) shapes.push_back({rows, cols});

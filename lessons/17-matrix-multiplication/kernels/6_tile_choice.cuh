@@ -3,8 +3,13 @@
 
 #include "5_pipeline.cuh"
 
-// 64 x 64 results per block, and 8 x 4 per thread.
-using SmallTiles = Tiling<64, 64, 16, 8, 4, 4>;
+struct SmallSizes {
+  static constexpr unsigned rows = 64, cols = 64;
+  static constexpr unsigned thread_rows = 8, thread_cols = 4;
+  static constexpr unsigned depth = 16;
+  static constexpr unsigned blocks_per_sm = 4;
+};
+using SmallTiles = Tiling<SmallSizes>;
 
 // These three values were chosen so that the estimate makes good choices on an H100.
 constexpr double small_tile_cost = 1.15;  // Small tiles need more loads for each multiply-add.

@@ -1,50 +1,65 @@
-// Helpers for steps 5 to 7. They do the same as slices.cuh, but for tiles of any shape.
+// Helpers for steps 5 to 7. They load, multiply and store as step 3 does, for tiles of any shape.
 #pragma once
 
 #include "async_copy.cuh"
 #include "matrix.cuh"
 
-// A block computes a tile of Rows x Cols results, from slices with Depth columns of A. Each thread
-// computes ThreadRows x ThreadCols results. The compiler limits the registers so that BlocksPerSm
-// blocks could share an SM. On a GPU with less shared memory than an H100, fewer blocks may fit.
-template <unsigned Rows, unsigned Cols, unsigned Depth, unsigned ThreadRows, unsigned ThreadCols,
-          unsigned BlocksPerSm>
-struct Tiling {
-  static constexpr unsigned rows = Rows, cols = Cols, depth = Depth, blocks_per_sm = BlocksPerSm;
-  static constexpr unsigned thread_rows = ThreadRows, thread_cols = ThreadCols;
-  static constexpr unsigned threads = Rows / ThreadRows * Cols / ThreadCols;
-  using Sums = float[ThreadRows][ThreadCols];
+// Divides a tile of C among the warps of a block, and a warp's part among its 32 lanes (threads).
+// S has the sizes. The examples below are for LargeSizes, in 5_pipeline.cuh: a tile of 64 x 128 has
+// 2 x 2 warps, a warp has 4 x 8 lanes, and a lane has 8 x 8 results.
+template <class S>
+struct Tiling : S {
+  static constexpr unsigned lanes_down = 4, lanes_across = 8;
+  static constexpr unsigned rows_per_warp = lanes_down * S::thread_rows;    // 32
+  static constexpr unsigned cols_per_warp = lanes_across * S::thread_cols;  // 64
+  static constexpr unsigned warps_down = S::rows / rows_per_warp;
+  static constexpr unsigned warps_across = S::cols / cols_per_warp;
+  static constexpr unsigned threads = 32 * warps_down * warps_across;  // 128
+
+  using Sums = float[S::thread_rows][S::thread_cols];
   struct alignas(16) Slices {
-    float a[Depth][Rows + 4];  // Transposed and padded, as in step 3.
-    float b[Depth][Cols];
+    float a[S::depth][S::rows + 4];  // Transposed and padded, as in step 3.
+    float b[S::depth][S::cols];
   };
 
   static unsigned tiles(std::size_t m, std::size_t n) {
-    using stopwatch::blocks_for;
-    return stopwatch::checked_block_count(std::size_t{blocks_for(m, Rows)} * blocks_for(n, Cols));
+    const std::size_t down = stopwatch::blocks_for(m, S::rows);
+    const std::size_t across = stopwatch::blocks_for(n, S::cols);
+    return stopwatch::checked_block_count(down * across);
   }
   __device__ static Corner corner(std::size_t n) {
-    const auto across = static_cast<unsigned>((n + Cols - 1) / Cols);
-    return {std::size_t{blockIdx.x / across} * Rows, std::size_t{blockIdx.x % across} * Cols};
+    const auto across = static_cast<unsigned>((n + S::cols - 1) / S::cols);
+    return {std::size_t{blockIdx.x / across} * S::rows, std::size_t{blockIdx.x % across} * S::cols};
   }
 
-  // The position in the tile of a thread's i-th row and j-th column. The threads of a warp form
-  // 4 rows and 8 columns, so many of them load the same values from shared memory.
-  static constexpr unsigned warps_across = Cols / (8 * ThreadCols);
+  __device__ static unsigned warp() { return threadIdx.x / 32; }
+  __device__ static unsigned lane() { return threadIdx.x % 32; }
+
+  // Lanes in the same row load the same values of A from shared memory, and lanes in the same
+  // column load the same values of B. In this order, lanes 0 to 3, 4 to 7 and so on form squares,
+  // so each four of them load only two different groups of values from a slice.
+  //    0  2  4  6  8 10 12 14
+  //    1  3  5  7  9 11 13 15
+  //   16 18 20 22 24 26 28 30
+  //   17 19 21 23 25 27 29 31
+  __device__ static unsigned row_of_lane() { return lane() % 2 + lane() / 16 % 2 * 2; }
+  __device__ static unsigned col_of_lane() { return lane() / 2 % lanes_across; }
+
+  // The position in the tile of a thread's i-th row and j-th column. As in step 3, they come in
+  // groups of four. Lane 3 of warp 0 has rows 4 to 7 and 20 to 23, and columns 4 to 7 and 36 to 39.
   __device__ static unsigned row(unsigned i) {
-    const unsigned warp = threadIdx.x / 32 / warps_across;
-    const unsigned lane = threadIdx.x % 2 + threadIdx.x / 16 % 2 * 2;
-    return warp * 4 * ThreadRows + i / 4 * 16 + lane * 4 + i % 4;
+    const unsigned warp_row = warp() / warps_across, lane_row = row_of_lane();
+    return warp_row * rows_per_warp + i / 4 * (4 * lanes_down) + lane_row * 4 + i % 4;
   }
   __device__ static unsigned col(unsigned j) {
-    const unsigned warp = threadIdx.x / 32 % warps_across, lane = threadIdx.x / 2 % 8;
-    return warp * 8 * ThreadCols + j / 4 * 32 + lane * 4 + j % 4;
+    const unsigned warp_col = warp() % warps_across, lane_col = col_of_lane();
+    return warp_col * cols_per_warp + j / 4 * (4 * lanes_across) + lane_col * 4 + j % 4;
   }
   // Without float4s, a thread computes every eighth column of C instead of groups of four. The
   // single floats that its warp stores are then consecutive.
   __device__ static unsigned spread_col(unsigned j) {
-    const unsigned warp = threadIdx.x / 32 % warps_across, lane = threadIdx.x / 2 % 8;
-    return warp * 8 * ThreadCols + j * 8 + lane;
+    const unsigned warp_col = warp() % warps_across, lane_col = col_of_lane();
+    return warp_col * cols_per_warp + j * lanes_across + lane_col;
   }
 };
 
@@ -101,8 +116,8 @@ __device__ void multiply_slices(const typename T::Slices& slices, typename T::Su
     for (unsigned i = 0; i < T::thread_rows; ++i) a[i] = slices.a[k][T::row(i)];
     for (unsigned j = 0; j < T::thread_cols; ++j) b[j] = slices.b[k][T::col(j)];
     for (unsigned i = 0; i < T::thread_rows; ++i) {
-      for (unsigned c = 0; c < T::thread_cols; ++c) {
-        const unsigned j = i % 2 == 1 ? T::thread_cols - 1 - c : c;  // Right, and then left.
+      for (unsigned step = 0; step < T::thread_cols; ++step) {
+        const unsigned j = i % 2 == 1 ? T::thread_cols - 1 - step : step;  // Right, and then left.
         sums[i][j] += a[i] * b[j];
       }
     }

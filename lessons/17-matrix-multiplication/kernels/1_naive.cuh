@@ -11,7 +11,9 @@ __global__ void matmul_naive(const float* a, const float* b, float* c, std::size
   if (row >= m || col >= n) return;
   float sum = 0;
 #pragma unroll 16  // Unrolling lets a thread start several loads before it waits for one.
+  // listing: loop
   for (std::size_t i = 0; i < k; ++i) sum += a[row * k + i] * b[i * n + col];
+  // end of listing
   c[row * n + col] = sum;
 }
 

@@ -3,8 +3,15 @@
 
 #include "tiling.cuh"
 
-// 64 x 128 results per block, and 8 x 8 per thread.
-using LargeTiles = Tiling<64, 128, 16, 8, 8, 3>;
+struct LargeSizes {
+  static constexpr unsigned rows = 64, cols = 128;             // The results per block.
+  static constexpr unsigned thread_rows = 8, thread_cols = 8;  // The results per thread.
+  static constexpr unsigned depth = 16;                        // The columns of A per slice.
+  // The compiler limits the registers, so that an SM has enough of them for this many blocks. This
+  // does not limit shared memory, so fewer blocks fit on a GPU that has less of it than an H100.
+  static constexpr unsigned blocks_per_sm = 3;
+};
+using LargeTiles = Tiling<LargeSizes>;
 
 // Adds the products for columns `first` to `end` of A to `sums`. There are three buffers. While the
 // block multiplies the slices in one of them, the copies into the other two are in flight.

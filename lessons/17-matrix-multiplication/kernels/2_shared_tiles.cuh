@@ -12,6 +12,7 @@ __global__ void matmul_shared_tiles(const float* a, const float* b, float* c, st
   const unsigned x = threadIdx.x, y = threadIdx.y;
   const std::size_t row = corner.row + y, col = corner.col + x;
   float sum = 0;
+  // listing: loop
   for (std::size_t first = 0; first < k; first += tile) {
     a_tile[y][x] = Matrix{a, m, k}.at(row, first + x);
     b_tile[y][x] = Matrix{b, k, n}.at(first + y, col);
@@ -19,6 +20,7 @@ __global__ void matmul_shared_tiles(const float* a, const float* b, float* c, st
     for (unsigned i = 0; i < tile; ++i) sum += a_tile[y][i] * b_tile[i][x];
     __syncthreads();  // No thread may overwrite the tiles while other threads still read them.
   }
+  // end of listing
   if (row < m && col < n) c[row * n + col] = sum;
 }
 

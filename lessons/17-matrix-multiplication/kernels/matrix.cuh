@@ -25,4 +25,4 @@ __device__ inline Corner corner_of(std::size_t n, unsigned side) {
   return {std::size_t{blockIdx.x / across} * side, std::size_t{blockIdx.x % across} * side};
 }
 
-constexpr unsigned tile = 32;
+constexpr unsigned tile = 32;  // In steps 1 and 2, a block has 32 x 32 threads.
