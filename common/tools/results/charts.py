@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from svg import (
     BLACK,
     BLUE,
-    CHARACTER_WIDTH,
     GRAY,
     GREEN,
     LIGHT_GRAY,
@@ -20,6 +19,7 @@ from svg import (
     WIDTH,
     Canvas,
     Point,
+    text_width,
     wrap,
 )
 from units import three_digits
@@ -195,7 +195,7 @@ def scatter(
     for guide in vertical:
         at = across(guide.x)
         canvas.line([(at, up.start), (at, top - 4)], GRAY, dashed=True)
-        half = CHARACTER_WIDTH * len(guide.name) / 2
+        half = text_width(guide.name) / 2
         canvas.text(min(at, WIDTH - half), top - 13, guide.name, anchor="middle")
     draw_series(canvas, series, across, up)
     return canvas
@@ -211,7 +211,7 @@ def bars(
         return None
     canvas = Canvas(title)
     canvas.paragraph(subtitle, GRAY)
-    name_width = min(CHARACTER_WIDTH * max(len(bar.name) for bar in every), 250)
+    name_width = min(max(text_width(bar.name) for bar in every), 250)
     left, right = MARGIN + name_width + 8, WIDTH - MARGIN - 42
     unit = (right - left) / max(100, *(bar.percent for bar in every))
     canvas.text(WIDTH - MARGIN, canvas.bottom + 16, f"100% = {baseline}", anchor="end")

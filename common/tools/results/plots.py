@@ -256,7 +256,7 @@ def roofline(run: Run) -> Canvas | None:
         Series(name, [point(row) for row in rows], joined=False)
         for name, rows in zip(names, (sweep, elementwise, matmul))
     ]
-    canvas = Canvas("The roofline: the highest throughput at each arithmetic intensity")
+    canvas = Canvas("The roofline: the limit at each arithmetic intensity")
     canvas.paragraph(f"{measured_on(run)} Higher is faster.", GRAY)
     draw_legend(canvas, series)
 

@@ -44,11 +44,14 @@ HEADLINES = [
         "tuned",
     ),
     ("Matrix multiplication (100% = the roofline)", ANY_PROGRAM, "matmul-steps", "tuned"),
+    ("Sum of an array (100% = a device-to-device copy)", "16-reduction", "steps-large", "tuned"),
+    ("Row softmax (100% = a device-to-device copy)", "16-reduction", "softmax", "fused"),
 ]
 # How a report begins, in this release and in the earlier ones.
 FIRST_LINES = r'<!doctype html>\s*<html lang="en">(\s*<meta [^>]*>)*\s*<title>CUDA Stopwatch: your '
 INTRODUCTION = (
     "Each lesson below shows your results next to results that were recorded for the course."
+    " The sections named 'bench' have the speed goals of the lesson with that number."
     " A claim is a statement that a lesson tests on each GPU: it held, did not hold, or does not apply to that GPU."
     " The unit 'us' means microseconds."
 )
@@ -84,17 +87,16 @@ def machines(columns: list[Column]) -> str:
     rows = []
     for label in dict.fromkeys(column.label for column in columns):
         runs = [column.run for column in columns if column.label == label]
-        first, held = runs[0], [claim.held for run in runs for claim in run.claims if claim.applies]
+        first = runs[0]
         no_peak = "unknown" if first.gpu else ""
         facts = [
             label,
             f"{first.peak_gbps:.0f} GB/s" if first.peak_gbps > 0 else no_peak,
             bytes_text(first.l2_bytes) if first.l2_bytes > 0 else "",
             f"CUDA {first.cuda}" + (", Debug build" if any(run.debug for run in runs) else ""),
-            f"{sum(held)} of {len(held)}",
         ]
         rows.append([escape(fact) for fact in facts])
-    return table(["run", "theoretical bandwidth", "L2 cache", "built with", "claims held"], rows)
+    return table(["run", "theoretical bandwidth", "L2 cache", "built with"], rows)
 
 
 def notices(columns: list[Column], failures: list[str]) -> str:
@@ -114,6 +116,31 @@ def notices(columns: list[Column], failures: list[str]) -> str:
     if not any(column.is_recorded for column in columns):
         notes.append("No recorded runs were found, so this page shows only your results.")
     return "".join(text("p", note, "notice") for note in failures + notes)
+
+
+def misses(columns: list[Column], links: dict[str, str]) -> str:
+    """Lists the claims that did not hold, under the label of their runs. The user's come first."""
+    parts = []
+    for label in dict.fromkeys(column.label for column in columns):
+        runs = [column.run for column in columns if column.label == label]
+        tested = sum(claim.applies for run in runs for claim in run.claims)
+        missed = [
+            tag(
+                "li",
+                f"{links[run.lesson]}: {escape(claim.text)}"
+                + text("small", f"Measured: {claim.evidence}" if claim.evidence else "")
+                + text("small", f"Likely reason: {claim.reason}" if claim.reason else ""),
+            )
+            for run in runs
+            for claim in run.claims
+            if claim.failed
+        ]
+        count = f"{len(missed)} of {tested} claims and speed goals did not hold."
+        if not missed:
+            count = f"Every tested claim held ({tested})." if tested else "No claim was tested."
+        parts.append(tag("p", text("b", f"{label}.") + " " + count))
+        parts += [tag("ul", "".join(missed))] if missed else []
+    return "".join(parts)
 
 
 def is_comparable(row: Row, label: str) -> bool:
@@ -253,7 +280,7 @@ def measurements(columns: list[Column]) -> str:
 
 def section(number: int, columns: list[Column]) -> str:
     yours = [column.run for column in columns if not column.is_recorded]
-    notes = [] if yours else [text("p", "You have no result file for this lesson.", "notice")]
+    notes = [] if yours else [text("p", "You have no result file for this program.", "notice")]
     notes += [
         text(
             "p",
@@ -277,6 +304,7 @@ def section(number: int, columns: list[Column]) -> str:
 def page(columns: list[Column], failures: list[str]) -> str:
     """`failures` has one sentence for each of the user's runs that failed."""
     lessons = sorted({column.run.lesson for column in columns})
+    links = {name: f'<a href="#part-{k}">{escape(name)}</a>' for k, name in enumerate(lessons)}
     style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     return "\n".join(
         [
@@ -285,16 +313,14 @@ def page(columns: list[Column], failures: list[str]) -> str:
             "<title>CUDA Stopwatch: your GPU compared with the recorded GPUs</title>",
             tag("style", style),
             "<h1>Your GPU compared with the recorded GPUs</h1>",
-            text("p", INTRODUCTION),
+            "<h2>What did not hold</h2>",
             notices(columns, failures),
+            misses(columns, links),
+            "<h2>Overview</h2>",
+            text("p", INTRODUCTION),
             machines(columns),
             summary_chart(columns),
-            tag(
-                "nav",
-                " ".join(
-                    f'<a href="#part-{k}">{escape(name)}</a>' for k, name in enumerate(lessons)
-                ),
-            ),
+            tag("nav", " ".join(links.values())),
             *(
                 section(k, [c for c in columns if c.run.lesson == name])
                 for k, name in enumerate(lessons)

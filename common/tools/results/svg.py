@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import textwrap
 from html import escape
+from unicodedata import east_asian_width
 
 WIDTH, MARGIN = 600, 16
 FONT = "Arial, Helvetica, Liberation Sans, sans-serif"
@@ -22,9 +23,17 @@ LIGHT_BLUE, LIGHT_ORANGE = "#c6e2f5", "#fbd9b5"
 Point = tuple[float, float]
 
 
+def text_width(words: str) -> int:
+    """An estimate in pixels. Capitals, as in a GPU's name, and Chinese characters are wide."""
+    return sum(
+        FONT_SIZE if east_asian_width(one) in "WF" else CHARACTER_WIDTH + 2 * one.isupper()
+        for one in words
+    )
+
+
 def wrap(words: str, width: float) -> list[str]:
     """Splits the text into lines that are at most `width` pixels long."""
-    return textwrap.wrap(words, max(1, int(width / CHARACTER_WIDTH)))
+    return textwrap.wrap(words, max(1, int(width * len(words) / max(1, text_width(words)))))
 
 
 class Canvas:

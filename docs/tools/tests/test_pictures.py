@@ -12,6 +12,7 @@ from charts import Axis, Bar, Scale, Series, bars, scatter
 from diagrams import DIAGRAMS
 from plots import PLOTS, roofline, warm_up
 from recordings import recorded
+from report_page import HEADLINES, Column, summary_chart
 from results import load
 from svg import BLUE, FONT_SIZE, LIGHT_BLUE, LIGHT_GRAY, LIGHT_ORANGE, WHITE
 from sweeps import sweep_plots
@@ -150,6 +151,10 @@ class Pictures(unittest.TestCase):
             with self.subTest(name):
                 self.assert_text_is_readable(canvas)
 
+    def test_a_label_in_capitals_is_not_clipped(self):
+        for name in ("NVIDIA GEFORCE RTX SUPER HBM", "NVIDIA GEFORCE RTX SUPER HBM " * 3):
+            self.assert_text_is_readable(bars("a", "b", "c", [("", [Bar(name, 50)])]))
+
     def test_longer_row_names_change_only_the_labels(self):
         runs = recorded_runs()
         before, after = plots_of(runs), plots_of(map(with_long_names, runs))
@@ -212,6 +217,12 @@ class Pictures(unittest.TestCase):
             [LIGHT_ORANGE, BLUE, LIGHT_BLUE, LIGHT_GRAY, LIGHT_GRAY, WHITE, BLUE, BLUE],
         )
         self.assertIn("invalid", words_in(sweep_of([("3", "all", math.nan, "invalid")])))
+
+    def test_the_reports_summary_has_a_bar_for_each_kernel(self):
+        columns = [Column("H100", load(path), True) for path in RECORDED.glob("h100/[0-9]*.json")]
+        chart = summary_chart(columns)
+        self.assertEqual(chart.count(">H100<"), len(HEADLINES))
+        self.assertRegex(chart, "(?s)char to float.*transpose.*multiplication.*Sum.*softmax")
 
     def test_scales_place_values_and_ticks(self):
         log = Scale(Axis("", 10), [1, 100], 0, 220)

@@ -129,6 +129,20 @@ class Report(ToolTest):
         self.assertIn("No <HBM> here.", page)
         self.assertEqual(page.count("NOT HELD"), failures - 1)
 
+    def test_it_opens_with_what_did_not_hold(self):
+        def opening(claims):
+            text = self.page_of(own_run() | {"claims": claims}).text
+            return " ".join(text.split("What did not hold")[1].split("Overview")[0].split())
+
+        held, missed = {"text": "Fine.", "held": True}, own_run()["claims"][0]
+        self.assertRegex(
+            opening([held, missed, missed | {"applies": False}]),
+            "^Yours: Tiny. 1 of 2 claims and speed goals did not hold. 08-transpose : It is quick."
+            " Measured: 1.0x Likely reason: Heat. Recorded: Big. 1 of 1 ",
+        )
+        self.assertRegex(opening([held]), "^Yours: Tiny. Every tested claim held")
+        self.assertRegex(opening([]), "^Yours: Tiny. No claim was tested. Recorded")
+
     def test_a_users_file_without_ids_gets_those_that_the_library_would_give(self):
         run = own_run() | {"lesson": "mine"}
         run["rows"][0] |= {"table": "=1+1", "name": 'A "b", c\\d\n×!'}
@@ -167,10 +181,10 @@ class Report(ToolTest):
         self.assertEqual(first, "Sustained for 2 s, and not rested. This run failed: it stopped")
         self.assertIn("Timed with CUPTI", second)
 
-    def test_a_folder_is_one_column_and_a_recorded_benchmark_is_shown_only_beside_yours(self):
+    def test_a_folder_is_one_column_and_a_recorded_benchmark_is_always_shown(self):
         bench = {"lesson": "bench-08"}
         self.record("Big", own_run() | bench)
-        self.assertNotIn("bench-08", self.page_of(own_run()).text)
+        self.assertIn("bench-08", self.page_of(own_run()).text)
         (self.folder / "bench.json").write_text(json.dumps(own_run() | bench))
         self.page_of(own_run())
         self.assertEqual({row["run"] for row in self.own_csv_rows()}, {"Yours: Tiny"})
