@@ -74,24 +74,25 @@ else:
     print("Tracing ./example." if has_gpu else "No GPU was found, so this is the saved trace.")
     arguments = "-- ./example" if has_gpu else f'--trace "{{course / trace}}"'
     build = "cmake --build build-doctor --target stopwatch-doctor --parallel 2"
-    doctor = "build-doctor/bin/stopwatch-doctor"
-    !cmake -S "{{course}}" -B build-doctor >/dev/null && {{build}} >/dev/null && {{doctor}} {{arguments}}"""
+    doctor = f"build-doctor/bin/stopwatch-doctor {{arguments}} 2>&1 | cat"
+    !cmake -S "{{course}}" -B build-doctor >/dev/null && {{build}} >/dev/null && {{doctor}}"""
 
-# A top-level function with the comment above it. clang-format gives each function this layout.
+# Each includes the comment above it. clang-format gives every top-level function this layout.
+ABOVE = r"(?m)^(?:(?://(?! ----)|template).*\n)*"
 FUNCTION = re.compile(
-    r"^(?:(?://(?! ----)|template).*\n)*"
-    r"(?:inline|static|__global__|__device__|__host__|\[\[)[^(=\n]* (?!__)(\w+)\("
-    r"(?:.*\}\n|.*\n(?:[ #].*\n|\n)*\}\n)\n?",
-    re.MULTILINE,
+    ABOVE + r"(?:inline|static|__global__|__device__|__host__|\[\[)[^(=\n]* (?!__)(\w+)\("
+    r"(?:.*\}\n|.*\n(?:[ #].*\n|\n)*\}\n)\n?"
 )
+CONSTANT = re.compile(ABOVE + r"constexpr [\w:]+ (\w+) = [^=;\n]*;.*\n")
 
 
 def without_unused(source: str, change: str) -> str:
-    """Removes repeated #includes, and functions that neither the code nor the change names."""
-    for function in reversed(list(FUNCTION.finditer(source))):
-        rest = source[: function.start()] + source[function.end() :]
-        if not re.search(rf"\b{function[1]}\b", re.sub(r'//.*|".*?"', "", rest + change)):
-            source = rest
+    """Removes repeated #includes, and definitions that neither the code nor the change names."""
+    for kind in (FUNCTION, CONSTANT):
+        for definition in reversed(list(kind.finditer(source))):
+            rest = source[: definition.start()] + source[definition.end() :]
+            if not re.search(rf"\b{definition[1]}\b", re.sub(r'//.*|".*?"', "", rest + change)):
+                source = rest
     included, lines = set(TIMER.read_text(encoding="utf-8").splitlines()), []
     for line in source.splitlines():
         if not (line.startswith("#include <") and line in included):

@@ -41,7 +41,7 @@ class Standalone(unittest.TestCase):
         self.assertRaises(LookupError, page_part, self.lesson, "(Predict)")
 
     def test_a_function_stays_only_if_the_code_or_the_change_uses_it(self):
-        kernel = "// Adds.\n__global__ void add(int* a) {\n  *a += 1;\n\n  *a += 2;\n}\n\n"
+        kernel = "constexpr int k = 1;\n// Adds.\n__global__ void add(int* a) {\n  *a += k;\n}\n\n"
         launch = "inline void launch(int* a) { add<<<1, 1>>>(a); }\n\n"
         main = "int main() {}  // No launch.\n"
         self.assertEqual(without_unused(kernel + launch + main, ""), main)
