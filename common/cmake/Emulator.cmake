@@ -23,7 +23,7 @@ endfunction()
 
 # Finds the line of a lesson's tests that is a comment and starts with `words`.
 function(read_comment folder words result)
-  file(GLOB tests CONFIGURE_DEPENDS ${folder}/tests/*.cu ${folder}/tests/*.cpp)
+  file(GLOB tests CONFIGURE_DEPENDS ${folder}/tests/*.cu ${folder}/tests/*.cpp ${folder}/example.cu)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tests})
   set(lines "")
   foreach(test IN LISTS tests)

@@ -96,18 +96,23 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, Kernel) {
   return cudaSuccess;
 }
 
-// The emulated SM has 1024 threads and 16 blocks. Registers and shared memory do not limit it.
+// Like a T4's, the emulated SM has 1024 threads, 16 blocks and 64 KiB of shared memory. Registers
+// and static shared memory do not limit it.
 template <class Kernel>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel, int threads,
-                                                          std::size_t) {
+                                                          std::size_t shared_bytes) {
+  constexpr std::size_t sm_shared_bytes = 64 << 10;
   *blocks = threads <= 64 ? 16 : 32 / ((threads + 31) / 32);
+  if (*blocks * shared_bytes > sm_shared_bytes) {
+    *blocks = static_cast<int>(sm_shared_bytes / shared_bytes);
+  }
   return cudaSuccess;
 }
 template <class Kernel>
-cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel, std::size_t = 0,
-                                               int most_threads = 0) {
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel,
+                                               std::size_t shared_bytes = 0, int most_threads = 0) {
   *threads = most_threads > 0 ? most_threads : 1024;
-  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, 0, *threads, 0);
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, 0, *threads, shared_bytes);
 }
 
 cudaError_t cudaMalloc(void** data, std::size_t bytes);

@@ -41,7 +41,16 @@ void list(Cases cases) {
   for (const doctest::TestCaseData* one : cases) std::cout << one->m_name << details[one] << '\n';
 }
 
-// The console reporter, extended to list the cases and to record whether any matched the filter.
+// Most checks compare an error message with "". That message is then the whole cause.
+std::string cause_of(const doctest::AssertData& check) {
+  const std::string code = check.m_expr, values = check.m_decomp.c_str();
+  if (check.m_threw) return code + " threw " + check.m_exception.c_str();
+  if (values.ends_with(" == ")) return values.substr(0, values.rfind(" == "));
+  return code + " does not hold" + (values.empty() ? "" : ", because it is " + values);
+}
+
+// The console reporter, extended to list the cases, to record whether any matched the filter, and
+// to describe a failure in one line.
 struct NotingReporter : doctest::ConsoleReporter {
   using ConsoleReporter::ConsoleReporter;
   void report_query(const doctest::QueryData& query) override {
@@ -51,6 +60,24 @@ struct NotingReporter : doctest::ConsoleReporter {
   void test_case_start(const doctest::TestCaseData& data) override {
     ran_a_case = true;
     ConsoleReporter::test_case_start(data);
+  }
+  void log_assert(const doctest::AssertData& check) override {
+    ConsoleReporter::log_assert(check);
+    if (check.m_failed) print_failure(cause_of(check));
+  }
+  void test_case_exception(const doctest::TestCaseException& exception) override {
+    ConsoleReporter::test_case_exception(exception);
+    print_failure(exception.error_string.c_str());
+  }
+
+  // Prints the line that runners/checks.cpp ends on: each active INFO, and then the cause.
+  void print_failure(const std::string& cause) {
+    s << "Failed: ";
+    for (int k = 0; k < get_num_active_contexts(); ++k) {
+      get_active_contexts()[k]->stringify(&s);
+      s << ", ";
+    }
+    s << cause << '\n';
   }
 };
 REGISTER_REPORTER("noting", 1, NotingReporter);
@@ -70,6 +97,7 @@ void testing::skip(const std::string& what_it_needs) {
 int main(int argc, char** argv) {
   doctest::Context context;
   context.addFilter("reporters", "noting");
+  context.setOption("abort-after", 1);
   context.applyCommandLine(argc, argv);
   if (context.run() != 0) return 1;
   if (!ran_a_case && !context.shouldExit()) {

@@ -5,6 +5,24 @@ target_compile_definitions(helper-layers PRIVATE "ROOT_FOLDER=\"${PROJECT_SOURCE
 foreach(program helper-runners helper-translate)
   target_compile_definitions(${program} PRIVATE "TOOLS_FOLDER=\"${CMAKE_BINARY_DIR}/tools\"")
 endforeach()
+
+# simulate-NN, on an example that prints what it must not show. The pages prove the lessons' output.
+translate_folder(test ${CMAKE_CURRENT_SOURCE_DIR}/simulation)
+add_simulation(test ${CMAKE_CURRENT_SOURCE_DIR}/simulation)
+add_dependencies(checks-helper test-simulated)
+if(LINUX AND STOPWATCH_SANITIZERS AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(name "a simulation reports reduced sizes, hides real figures, counts, and finds an overrun")
+  add_check(helper ${name} test-simulated)
+  set_tests_properties("helper: ${name}" PROPERTIES PASS_REGULAR_EXPRESSION [[as \?.
+Reduced: n is 64 here, not 1024. [^:]*
+64 by 2: \? us, \? GB/s and \? TFLOP/s.
+  kernel gather
+ +example.cu:7 +global load +4 requests, +6.0 sectors each
+ +example.cu:7 +global store +2 requests, +4.0 sectors each
+
+Stopped, in the kernel gather[^:]*:
+It reads outside an array]])
+endif()
 if(STOPWATCH_HOST_ONLY)
   return()
 endif()

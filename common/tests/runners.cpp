@@ -107,6 +107,27 @@ exit 8)");
                  "On the CPU emulator: one,\n  and two.\nNOT RUN: 09-broken"));
 }
 
+TEST_CASE("check-NN stops at its first failure, and ends with the cause") {
+  NEEDS_LINUX();
+  const Graders graders;
+  script("host/all", "");
+  const auto ending =
+      [](const std::string& output) {
+        std::ofstream("report.xml")
+            << "<testcase name=\"a\" status=\"run\">\n<system-out>Failed: no.</system-out>\n"
+            << "<testcase name=\"b\" status=\"fail\">\n<system-out>" << output << "</system-out>\n";
+        script("ctest", "echo \"$@\"; cp report.xml checks.xml; exit 8");
+        const runners::Outcome outcome = Graders::run("run-checks", {"./ctest", "^08:", "all"});
+        CHECK(outcome.code == 1);
+        return outcome.output.substr(outcome.output.find("--stop-on-failure\n\n") + 19);
+      };
+  const std::string start = "The check \"b\" failed:\n  ";
+  CHECK(ending("x\nFailed: 1 &lt; 0\nFailed: y\n") == start + "1 < 0\n");
+  CHECK(ending("Stopped in k:\n====\nan overflow\n#0 k\n") ==
+        start + "Stopped in k: an overflow\n");
+  CHECK(ending("GPU: x\nk is wrong\n\n") == start + "k is wrong\n");
+}
+
 TEST_CASE("bench runs every benchmark, ends with the missed goals, and fails if one program does") {
   NEEDS_LINUX();
   const testing::ScratchFolder folder;

@@ -22,7 +22,9 @@ from repository import LESSONS, ROOT
 import excerpts
 from changes import Change, changes_in
 
-BLOCK = re.compile(r"(<!-- simulated: (\S+) ([^\n]+?) -->\n```text\n).*?^```$", re.S | re.M)
+BLOCK = re.compile(
+    r"(<!-- simulated: (\S+) ([^\n]+?) -->\n```text\n).*?^```$", re.DOTALL | re.MULTILINE
+)
 
 
 def run(command: list[str], variables: dict[str, str]) -> str:

@@ -1,8 +1,10 @@
 // run-checks CMAKE CONFIG cuda|emulator CTEST PATTERN EMULATED_TARGET [ITS_PROGRAMS...]
 // Implements the targets check and check-NN. It runs CTest, then prints what was skipped and why,
-// because CTest's "100% tests passed" does not show that.
+// because CTest's "100% tests passed" does not show that. It ends with the first failure.
+#include <cstring>
 #include <fstream>
 #include <set>
+#include <sstream>
 
 #include "process.hpp"
 
@@ -37,6 +39,51 @@ void summarize(const char* junit_file) {
     std::printf("%d of those that passed ran on the emulator.\n%s", emulated, notice.c_str());
 }
 
+std::string unescaped(std::string text) {
+  for (const auto& [name, character] :
+       {std::pair{"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}, {"&amp;", "&"}}) {
+    for (std::size_t at = 0; (at = text.find(name, at)) != std::string::npos; ++at) {
+      text.replace(at, std::strlen(name), character);
+    }
+  }
+  return text;
+}
+
+// Finds the cause in a check's output: what testing/main.cpp printed, or why the emulator stopped,
+// or else the last line.
+std::string cause_in(const std::string& output) {
+  std::string cause = "it printed nothing";
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("Failed: ")) return line.substr(line.find(' ') + 1);
+    if (line.starts_with("Stopped")) {
+      while (std::getline(lines, cause) && cause.starts_with("===")) continue;
+      return line + ' ' + cause;
+    }
+    if (!line.empty()) cause = line;
+  }
+  return cause;
+}
+
+void print_first_failure(const char* junit_file) {
+  std::ostringstream file;
+  file << std::ifstream(junit_file).rdbuf();
+  const std::string report = file.str();
+  const std::size_t failure = report.find("status=\"fail\"");
+  if (failure == std::string::npos) {
+    std::puts("CTest failed. Its output is above.");
+    return;
+  }
+  const auto between = [&](const std::string& opening, const char* closing) {
+    const std::size_t found = report.find(opening, report.rfind("<testcase ", failure));
+    if (found == std::string::npos) return std::string();
+    const std::size_t start = found + opening.size();
+    return unescaped(report.substr(start, report.find(closing, start) - start));
+  };
+  std::printf("\nThe check \"%s\" failed:\n  %s\n", between("name=\"", "\"").c_str(),
+              cause_in(between("<system-out>", "</system-out>")).c_str());
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -62,13 +109,26 @@ int main(int argc, char** argv) {
   }
 
   std::remove("checks.xml");
-  const int code =
-      runners::run({argv[4], "-C", build.config, "-R", argv[5], "-E", left_out,
-                    "--fixture-exclude-any", ".", "--output-on-failure", "--no-tests=error",
-                    "--max-width", "100", "--output-junit", "checks.xml"},
-                   true)
-          .code;
-  summarize("checks.xml");
-  std::printf("%s%s", not_run.c_str(), code == 0 ? "" : "A check failed. Its output is above.\n");
+  runners::Command ctest = {argv[4],
+                            "-C",
+                            build.config,
+                            "-R",
+                            argv[5],
+                            "-E",
+                            left_out,
+                            "--fixture-exclude-any",
+                            ".",
+                            "--output-on-failure",
+                            "--no-tests=error",
+                            "--max-width",
+                            "100",
+                            "--output-junit",
+                            "checks.xml"};
+  const bool runs_all_groups = argv[5] == std::string(".");
+  if (!runs_all_groups) ctest.emplace_back("--stop-on-failure");
+  const int code = runners::run(ctest, true).code;
+  if (code == 0 || runs_all_groups) summarize("checks.xml");
+  std::printf("%s", not_run.c_str());
+  if (code != 0) print_first_failure("checks.xml");
   return code == 0 ? 0 : 1;
 }
