@@ -41,14 +41,6 @@ void list(Cases cases) {
   for (const doctest::TestCaseData* one : cases) std::cout << one->m_name << details[one] << '\n';
 }
 
-// Most checks compare an error message with "". That message is then the whole cause.
-std::string cause_of(const doctest::AssertData& check) {
-  const std::string code = check.m_expr, values = check.m_decomp.c_str();
-  if (check.m_threw) return code + " threw " + check.m_exception.c_str();
-  if (values.ends_with(" == ")) return values.substr(0, values.rfind(" == "));
-  return code + " does not hold" + (values.empty() ? "" : ", because it is " + values);
-}
-
 // The console reporter, extended to list the cases, to record whether any matched the filter, and
 // to describe a failure in one line.
 struct NotingReporter : doctest::ConsoleReporter {
@@ -62,8 +54,17 @@ struct NotingReporter : doctest::ConsoleReporter {
     ConsoleReporter::test_case_start(data);
   }
   void log_assert(const doctest::AssertData& check) override {
+    // Most checks compare an error message with "". That message is then the whole cause.
+    const std::string values = check.m_decomp.c_str();
+    if (check.m_failed && values.ends_with(" == ")) {
+      logTestStart();
+      return print_failure(values.substr(0, values.rfind(" == ")));
+    }
     ConsoleReporter::log_assert(check);
-    if (check.m_failed) print_failure(cause_of(check));
+    if (!check.m_failed) return;
+    const std::string code =
+        std::string(doctest::assertString(check.m_at)) + '(' + check.m_expr + ") does not hold";
+    print_failure(values.empty() ? code : code + ", with the values " + values);
   }
   void test_case_exception(const doctest::TestCaseException& exception) override {
     ConsoleReporter::test_case_exception(exception);

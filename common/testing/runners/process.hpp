@@ -64,7 +64,8 @@ struct Build {
   explicit Build(char** argv)
       : cmake(argv[1]), config(argv[2]), has_toolkit(argv[3] == std::string("cuda")) {
 #ifndef _WIN32
-    unsetenv("MAKEFLAGS");  // These builds are not a part of the one that started the runner.
+    // These builds are not a part of the one that started the runner.
+    for (const char* variable : {"MAKEFLAGS", "MAKELEVEL"}) unsetenv(variable);
 #endif
   }
 
