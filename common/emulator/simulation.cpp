@@ -1,7 +1,6 @@
 #define STOPWATCH_DEFINES_SIMULATION
 #include "simulation.hpp"
 
-#include <cstdarg>
 #include <iostream>
 #include <regex>
 #include <set>
@@ -17,23 +16,6 @@
 
 namespace emulator {
 namespace {
-
-std::string formatted(const char* format, std::va_list values) {
-  std::va_list copy;
-  va_copy(copy, values);
-  std::string text(std::max(std::vsnprintf(nullptr, 0, format, copy), 0), ' ');
-  va_end(copy);
-  std::vsnprintf(text.data(), text.size() + 1, format, values);
-  return text;
-}
-
-std::string text_of(const char* format, ...) {
-  std::va_list values;
-  va_start(values, format);
-  std::string text = formatted(format, values);
-  va_end(values);
-  return text;
-}
 
 // ---- Counts ----
 
@@ -116,7 +98,7 @@ class Output : public std::streambuf {
  public:
   explicit Output(Shows shows) : shows_(shows), real_(std::cout.rdbuf(this)) {}
   ~Output() override {
-    if (!line_.empty() || !counts_.empty()) print_line();
+    if (!line_.empty() || !counts_.empty()) std::cout.put('\n');
     std::cout.rdbuf(real_);
   }
 
@@ -219,23 +201,11 @@ bool note_size(const char* name, long long used, long long written) {
   return true;
 }
 
-int labeled_printf(const char* format, ...) {
-  std::va_list values;
-  va_start(values, format);
-  const std::string text = formatted(format, values);
-  va_end(values);
+int print_labeled(std::FILE* to, const std::string& text) {
+  if (to == stderr) output->forget_counts();  // The output then ends with the error.
+  if (to != stdout) return std::fprintf(to, "%s", text.c_str());
   std::cout << text;
   return static_cast<int>(text.size());
-}
-
-int labeled_fprintf(std::FILE* to, const char* format, ...) {
-  std::va_list values;
-  va_start(values, format);
-  const std::string text = formatted(format, values);
-  va_end(values);
-  if (to == stdout) return labeled_printf("%s", text.c_str());
-  if (to == stderr) output->forget_counts();  // The output then ends with the error.
-  return std::fprintf(to, "%s", text.c_str());
 }
 
 }  // namespace emulator

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <string>
 
 namespace emulator {
 
@@ -29,8 +30,19 @@ constexpr T at_most(T value, auto limit) {
   [[maybe_unused]] const bool name##_is_noted_ = ::emulator::note_size(#name, name, __VA_ARGS__)
 bool note_size(const char* name, long long used, long long written);
 
+// snprintf ignores the last 0. It keeps compilers from warning about a format without values.
+std::string text_of(const char* format, auto... values) {
+  const int length = std::snprintf(nullptr, 0, format, values..., 0);
+  std::string text(length > 0 ? length : 0, ' ');
+  std::snprintf(text.data(), text.size() + 1, format, values..., 0);
+  return text;
+}
+
 // These label the simulated times, and remove the figures that only a GPU can measure.
-int labeled_printf(const char* format, ...);
-int labeled_fprintf(std::FILE* to, const char* format, ...);
+int print_labeled(std::FILE* to, const std::string& text);
+int labeled_fprintf(std::FILE* to, const char* format, auto... values) {
+  return print_labeled(to, text_of(format, values...));
+}
+int labeled_printf(auto... arguments) { return labeled_fprintf(stdout, arguments...); }
 
 }  // namespace emulator

@@ -98,7 +98,7 @@ void testing::skip(const std::string& what_it_needs) {
 int main(int argc, char** argv) {
   doctest::Context context;
   context.addFilter("reporters", "noting");
-  context.setOption("abort-after", 1);
+  context.setOption("abort-after", "1");
   context.applyCommandLine(argc, argv);
   if (context.run() != 0) return 1;
   if (!ran_a_case && !context.shouldExit()) {

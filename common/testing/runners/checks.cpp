@@ -58,7 +58,7 @@ std::string cause_in(const std::string& output) {
     if (line.starts_with("Failed: ")) return line.substr(line.find(' ') + 1);
     if (line.starts_with("Stopped")) {
       while (std::getline(lines, cause) && cause.starts_with("===")) continue;
-      return line + ' ' + cause;
+      return line.append(" ").append(cause);
     }
     if (!line.empty()) cause = line;
   }
