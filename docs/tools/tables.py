@@ -39,7 +39,6 @@ class Headline:
     """A row of the README's table."""
 
     kernel: str
-    kernel_in_chinese: str
     lesson: str
     baseline: str
     row_id: str = "tuned"
@@ -59,26 +58,23 @@ class Headline:
 
 
 HEADLINES = [
-    Headline("char to float", "char 转 float", "07", "cub"),
-    Headline("transpose", "矩阵转置", "09", "memcpy"),
-    Headline("transpose", "矩阵转置", "09", "cublas"),
-    Headline("float sum", "float 求和", "16", "cub"),
-    Headline("row softmax", "按行 softmax", "16", "memcpy", row_id="fused"),
-    Headline("fp32 matrix multiplication", "fp32 矩阵乘法", "17", "cublas"),
+    Headline("char to float", "07", "cub"),
+    Headline("transpose", "09", "memcpy"),
+    Headline("transpose", "09", "cublas"),
+    Headline("float sum", "16", "cub"),
+    Headline("row softmax", "16", "memcpy", row_id="fused"),
+    Headline("fp32 matrix multiplication", "17", "cublas"),
 ]
 BASELINE_NAMES = {"cub": "CUB", "cublas": "cuBLAS", "memcpy": "`cudaMemcpy`"}
 
 
-def goals(in_chinese: bool) -> Table:
-    english = ["kernel", "compared with", "sizes", "median speed", "worst speed", "at size"]
-    chinese = ["核函数", "比较对象", "尺寸数", "速度中位数", "最差速度", "对应尺寸"]
-    table = [chinese if in_chinese else english]
+def goals() -> Table:
+    table = [["kernel", "compared with", "sizes", "median speed", "worst speed", "at size"]]
     for one in HEADLINES:
         speeds = one.speeds()
         worst = min(speeds, key=speeds.__getitem__)
-        kernel = one.kernel_in_chinese if in_chinese else one.kernel
         percents = map(percent_text, (median(speeds.values()), speeds[worst]))
-        table.append([kernel, BASELINE_NAMES[one.baseline], str(len(speeds)), *percents, worst])
+        table.append([one.kernel, BASELINE_NAMES[one.baseline], str(len(speeds)), *percents, worst])
     return table
 
 
@@ -140,8 +136,7 @@ def scorecard() -> Table:
 
 
 TABLES: dict[str, Callable[[], Table]] = {
-    "goals-h100": partial(goals, in_chinese=False),
-    "goals-h100-zh": partial(goals, in_chinese=True),
+    "goals-h100": goals,
     "huge-transposes": huge_transposes,
     "named-shapes": partial(measurements, "bench-09", "named-summary"),
     "matmul-steps": matmul_steps,
