@@ -21,7 +21,8 @@ from mkdocs.utils.templates import TemplateContext
 from standalone import single_file
 from translations import CHINESE, ORIGINALS
 
-import_module("jieba")  # Without it, the search would silently miss most Chinese words.
+# The search needs jieba to find Chinese words. Its dictionary lacks the word for "kernel".
+import_module("jieba").add_word("核函数")
 
 HOME, CHINESE_HOME = ROOT / "README.md", CHINESE / "README.md"
 LESSON_PAGES = [lesson / "README.md" for lesson in LESSONS]

@@ -25,7 +25,9 @@ theme:
 plugins:
   search:
     lang: [en, zh]
-    separator: '[\s\u200b\-,:;!?=\[\]()<>"`/，。：；！？、（）“”]+|\.(?!\d)' # jieba puts \u200b between Chinese words.
+    # jieba puts \u200b around Chinese words. A word of one character is not indexed, except for 流 (stream),
+    # because the theme would search for it in place of any longer word that starts with it.
+    separator: '\u200b(?!流)[\u4e00-\u9fff](?=\u200b)|\u200b|[\s\-,:;!?=\[\]()<>"`/，。：；！？、（）“”]+|\.(?!\d)'
 
 markdown_extensions:
   - md_in_html
