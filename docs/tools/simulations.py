@@ -79,6 +79,7 @@ def main() -> None:
             shutil.copytree(ROOT / folder, copy / folder)
         shutil.copy(ROOT / "CMakeLists.txt", copy)
         configure = ["cmake", "-B", "build", "-GUnix Makefiles", "-DSTOPWATCH_HOST_ONLY=ON"]
+        configure.append("-DSTOPWATCH_SANITIZERS=OFF")  # It compiles faster, and prints the same.
         subprocess.run(configure, cwd=copy, check=True, stdout=subprocess.DEVNULL)
         for number in arguments.numbers or lessons:
             page, text = lessons[number] / "README.md", updated(lessons[number], copy)
