@@ -124,7 +124,8 @@ endfunction()
 
 # The emulator's runtime, in place of CUDA's.
 translate_folder(common ${common})
-set(runtime access_counter.cpp api.cpp graphs.cpp host_clocks.cpp launch.cpp memory.cpp messages.cpp timeline.cpp)
+set(runtime access_counter.cpp api.cpp async_copies.cpp graphs.cpp host_clocks.cpp launch.cpp memory.cpp messages.cpp
+  tensor_cores.cpp timeline.cpp)
 list(TRANSFORM runtime PREPEND ${common}/emulator/)
 add_library(stopwatch-emulator STATIC EXCLUDE_FROM_ALL ${runtime})
 set_target_properties(stopwatch-emulator PROPERTIES UNITY_BUILD ON)

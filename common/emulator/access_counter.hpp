@@ -46,6 +46,11 @@ CountsByInstruction count_by_instruction(const std::function<void()>& launch);
 
 // The instrumentation calls this function before each load and store.
 void note_access(const void* instruction, const void* address, std::size_t bytes, bool is_store);
+#ifdef _MSC_VER  // The `instruction` of a function that stands for one.
+#define STOPWATCH_CALLER ""
+#else
+#define STOPWATCH_CALLER __builtin_return_address(0)
+#endif
 
 struct TransferCounts {
   std::size_t transfers = 0, bytes = 0;  // Between host and device, in both directions.

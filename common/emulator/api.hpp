@@ -51,6 +51,7 @@ enum cudaDeviceAttr {
   cudaDevAttrComputeCapabilityMinor
 };
 enum cudaLimit { cudaLimitPersistingL2CacheSize };  // It is reported as zero.
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
 enum cudaStreamCaptureMode {
   cudaStreamCaptureModeGlobal,
   cudaStreamCaptureModeThreadLocal,
@@ -93,6 +94,18 @@ struct cudaFuncAttributes {
 template <class Kernel>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, Kernel) {
   attributes->ptxVersion = 80;  // Code that asks for this then uses its kernels for newer GPUs.
+  return cudaSuccess;
+}
+
+// Unlike on a GPU, the new limit applies to all kernels.
+namespace emulator {
+constexpr std::size_t most_shared_bytes = 99 << 10;
+inline std::size_t allowed_shared_bytes = 48 << 10;
+}  // namespace emulator
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel, cudaFuncAttribute, std::size_t bytes) {
+  if (bytes > emulator::most_shared_bytes) return cudaErrorInvalidValue;
+  if (bytes > emulator::allowed_shared_bytes) emulator::allowed_shared_bytes = bytes;
   return cudaSuccess;
 }
 

@@ -17,6 +17,7 @@
 #else
 #define __device__
 #endif
+#define __CUDA_ARCH_LIST__ 800  // NOLINT(modernize-macro-to-enum)
 #define __host__
 #define __constant__
 #define __forceinline__ inline

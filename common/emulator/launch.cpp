@@ -134,6 +134,7 @@ void run_blocks(const Launch& launch, const std::function<void()>& thread) {
     ++phase;
     backwards = !backwards;
     poison_shared(launch.shared_bytes);
+    forget_async_copies();
     run_next_fiber();
     gpu_timer_ns += threads * timeline::thread_ns;
   }
@@ -144,7 +145,7 @@ void run_blocks(const Launch& launch, const std::function<void()>& thread) {
 
 void Launch::run(const std::function<void()>& thread) const {
   if (!within(grid, {INT32_MAX, 65'535, 65'535}) || !within(block, {1024, 1024, 64}) ||
-      block.x * block.y * block.z > 1024 || shared_bytes > sizeof dynamic_shared) {
+      block.x * block.y * block.z > 1024 || shared_bytes > allowed_shared_bytes) {
     last_error = cudaErrorInvalidConfiguration;
     return;
   }

@@ -1,6 +1,7 @@
 // translate.cpp rewrites launches, shared memory and inline PTX as uses of this header.
 #pragma once
 
+#include <bit>
 #include <functional>
 #include <string>
 
@@ -65,13 +66,28 @@ void submit(cudaStream_t stream, const Operation& operation);  // Runs it, unles
 void reject_during_capture(const std::string& what);
 
 // memory.cpp
-alignas(16) inline unsigned char dynamic_shared[48 << 10];
+alignas(128) inline unsigned char dynamic_shared[most_shared_bytes];
 bool declare_shared(const volatile void* variable, std::size_t bytes);
 void poison_shared(std::size_t dynamic_bytes);  // For a new block.
 bool is_shared(const void* address);
 bool is_global(const void* address);
 bool is_pinned(const void* address);
 bool is_outside_arrays(const void* address, std::size_t bytes);  // It needs AddressSanitizer.
+
+// async_copies.cpp
+void forget_async_copies();  // For a new block.
+
+// tensor_cores.cpp. An operand such as "=r"(x) becomes ptx_output(x), and "r"(x) becomes
+// ptx_input(x).
+struct Operand {
+  std::uint32_t bits;
+  void* output;
+};
+inline Operand ptx_input(auto value) { return {std::bit_cast<std::uint32_t>(value), nullptr}; }
+inline Operand ptx_output(auto& variable) {
+  return {std::bit_cast<std::uint32_t>(variable), &variable};
+}
+void matrix_ptx(const char* text, std::initializer_list<Operand> operands);  // ldmatrix or mma.
 
 // messages.cpp
 inline std::string trying;  // The size under test, which is printed if the program is stopped.
@@ -87,3 +103,9 @@ inline std::int64_t gpu_timer_ns = 0;
 void read_global_timer(auto& ns) { ns = gpu_timer_ns += timeline::shows_times() ? 250 : 1'000'000; }
 
 }  // namespace emulator
+
+// An address in shared memory is the distance from the dynamic shared memory.
+inline std::size_t __cvta_generic_to_shared(const void* address) {  // NOLINT: the name is CUDA's.
+  return reinterpret_cast<std::size_t>(address) -
+         reinterpret_cast<std::size_t>(emulator::dynamic_shared);
+}

@@ -140,11 +140,30 @@ void rewrite_shared(Source& source, std::size_t at) {
   source.replace(end, end, ">(::emulator::dynamic_shared)");
 }
 
+// asm("text" : "=r"(x) : "r"(y) : "memory") becomes matrix_ptx("text", {ptx_output(x), ...}).
+void rewrite_matrix_ptx(Source& source, std::size_t at, std::size_t open, std::size_t close) {
+  const std::string& code = source.code();
+  source.replace(at, open, "::emulator::matrix_ptx");
+  std::size_t done = code.find(':', open);
+  std::string separator = ", {";
+  while (code.find('(', done) < close) {
+    const std::size_t operand = code.find('(', done);
+    const bool is_output = source.text().substr(operand - 4, 4).find_first_of("=+") != Source::none;
+    source.replace(done, operand,
+                   separator + "::emulator::ptx_" + (is_output ? "output" : "input"));
+    done = source.next(operand);
+    separator = ", ";
+  }
+  source.replace(done, close, "}");
+}
+
 void rewrite_ptx(Source& source, std::size_t at) {
   const std::size_t open = source.code().find('(', at), end = source.next(open);
-  if (source.text().substr(open, end - open).find("%globaltimer") == Source::none) {
-    return source.replace(at, open, "STOPWATCH_PTX");
+  const std::string ptx = source.text().substr(source.skip(open + 1), end - source.skip(open + 1));
+  if (ptx.starts_with("\"ldmatrix.") || ptx.starts_with("\"mma.")) {
+    return rewrite_matrix_ptx(source, at, open, end - 1);
   }
+  if (ptx.find("%globaltimer") == Source::none) return source.replace(at, open, "STOPWATCH_PTX");
   source.replace(at, source.code().find('(', open + 1), "::emulator::read_global_timer(");
 }
 
