@@ -34,3 +34,9 @@ if(TARGET CUDA::cupti)
   target_include_directories(stopwatch SYSTEM PRIVATE ${cupti_headers})
   target_compile_definitions(stopwatch PRIVATE "CUPTI_PATH=\"${cupti_library}\"")
 endif()
+
+# So is cuBLAS, which only the limit of the tensor cores needs.
+if(TARGET CUDA::cublas)
+  get_target_property(cublas_library CUDA::cublas IMPORTED_LOCATION)
+  target_compile_definitions(stopwatch PRIVATE "CUBLAS_PATH=\"${cublas_library}\"")
+endif()

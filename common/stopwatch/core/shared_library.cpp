@@ -11,9 +11,9 @@
 
 namespace stopwatch {
 
-SharedLibrary::SharedLibrary(const std::string& name) {
+SharedLibrary::SharedLibrary(const std::string& name, [[maybe_unused]] bool searches_path) {
 #ifdef _WIN32
-  handle_ = LoadLibraryExA(name.c_str(), nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32);
+  handle_ = LoadLibraryExA(name.c_str(), nullptr, searches_path ? 0 : LOAD_LIBRARY_SEARCH_SYSTEM32);
 #else
   handle_ = dlopen(name.c_str(), RTLD_NOW);
 #endif

@@ -9,7 +9,8 @@ namespace stopwatch {
 class SharedLibrary {
  public:
   SharedLibrary() = default;
-  explicit SharedLibrary(const std::string& name);
+  // Windows searches only its system folder, where the driver is, unless `searches_path` is set.
+  explicit SharedLibrary(const std::string& name, bool searches_path = false);
 
   [[nodiscard]] bool is_loaded() const { return handle_ != nullptr; }
 

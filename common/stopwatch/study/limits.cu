@@ -48,6 +48,9 @@ Measurement measure_launches(int count, const Settings& settings) {
 }
 
 Measurement measure_arithmetic(Arithmetic kind, const Settings& settings) {
+  if (kind == Arithmetic::fp16 || kind == Arithmetic::bf16) {
+    return detail::measure_tensor_cores(kind, settings);
+  }
   if (kind == Arithmetic::int32) return measure_multiply_adds(12'345U, settings);
   if (kind == Arithmetic::fp64) return measure_multiply_adds(0.1, settings);
   return measure_multiply_adds(0.1F, settings);

@@ -9,8 +9,13 @@ namespace stopwatch {
 // Times `count` launches of an empty kernel.
 Measurement measure_launches(int count, const Settings& settings = {});
 
-// Times a kernel that only does multiply-adds, on every SM. Its gflops() is the compute roof.
+// Times a kernel that only does multiply-adds, on every SM. Its gflops() is the compute roof. For
+// fp16 and bf16, it times a large matrix multiplication of cuBLAS instead.
 Measurement measure_arithmetic(Arithmetic kind, const Settings& settings = {});
+
+namespace detail {
+Measurement measure_tensor_cores(Arithmetic kind, const Settings& settings);
+}
 
 // Measures the memory and arithmetic limits of one workload, for verdict_for().
 class WorkLimits {

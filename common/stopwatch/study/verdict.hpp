@@ -9,7 +9,8 @@
 namespace stopwatch {
 
 // The data type of a Work's operations. On one GPU, their throughputs can differ by a factor of 64.
-enum class Arithmetic : std::uint8_t { fp32, fp64, int32 };
+// fp16 and bf16 mean matrix multiplications on the Tensor Cores, with fp32 sums.
+enum class Arithmetic : std::uint8_t { fp32, fp64, int32, fp16, bf16 };
 
 // A limit that the user supplies. Without a time, it says that no limit is known.
 struct OwnLimit {
@@ -58,9 +59,10 @@ inline constexpr const char* may_skip_work =
     "Not compared: its values are not checked, so the compiler may have removed arithmetic whose "
     "result is not stored. Store the result and check it (lesson 04).";
 inline constexpr const char* above_measured_limit =
-    "Faster than the measured limit, so that limit does not apply. The code may use Tensor Cores "
-    "or a CUDA graph, or the count of operations or launches is too high. To give another limit, "
-    "set Subject::limit (lesson 12).";
+    "Faster than the measured limit, so that limit does not apply. If the code uses Tensor Cores, "
+    "set Subject::arithmetic to Arithmetic::fp16 or bf16 (lesson 18). It may also use a CUDA "
+    "graph, or the count of operations or launches is too high. To give another limit, set "
+    "Subject::limit (lesson 12).";
 }  // namespace warning
 
 struct Verdict {

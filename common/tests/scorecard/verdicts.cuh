@@ -212,8 +212,10 @@ inline Score many_slow_candidates(Timer timer) {
 }
 
 // One element of the result stands for the whole output. It is 0, because the input is all zeros.
-inline Studied half_product_against(const HalfProduct& product, std::optional<OwnLimit> limit) {
-  Study study({.title = "fp16", .work = product.work(), .limit = std::move(limit)});
+inline Studied half_product_against(const HalfProduct& product, std::optional<OwnLimit> limit,
+                                    Arithmetic kind = Arithmetic::fp32) {
+  Study study(
+      {.title = "fp16", .work = product.work(), .arithmetic = kind, .limit = std::move(limit)});
   __half* out = study.output("c", std::vector<__half>(1, __half(0.0F)));
   const auto multiply = [&](int count) {
     for (int k = 0; k < count; ++k) product.launch();
@@ -247,6 +249,14 @@ inline Score tensor_cores_are_compared(Timer timer) {
                   time_of(table["once"]));
 }
 
+inline Score tensor_cores_have_a_limit(Timer timer) {
+  if (timer == Timer::header) return header_times_product(4096);
+  const auto [table, text] = half_product_against(HalfProduct(4096), {}, Arithmetic::fp16);
+  return accepted(has(text, "compute-bound") && has(text, "Why is 'twice' slow?") &&
+                      !has(text, "Why is 'once' slow?"),
+                  time_of(table["once"]));
+}
+
 inline Cases verdict_mistakes() {
   return {
       {"A byte count that gives 109% of the peak",
@@ -264,6 +274,7 @@ inline Cases correct_verdicts() {
           {"Sizes from 1 to 2^28, with a warm cache",
            [](Timer timer) { return possible_at_every_size(timer, Cache::warm); }},
           {"Tensor Cores, which exceed the fp32 limit", tensor_cores_are_compared},
+          {"Tensor Cores, against their own limit", tensor_cores_have_a_limit},
           {"A kernel that reads a part of its input",
            [](Timer timer) { return doubles_a_part(timer, 1); }},
           {"A kernel that reads its input 50 times",
