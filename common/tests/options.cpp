@@ -47,6 +47,18 @@ TEST_CASE("a shape may arrive as several arguments") {
   CHECK_THROWS_AS(parse_options(shaped, {"--size", "100", "500"}), UsageError);
 }
 
+TEST_CASE("a matrix multiplication has one side or three") {
+  const About matmul{.name = "matmul", .size = "the matrices", .size_is_matmul = true};
+  const auto sides = [&](const char* typed) {
+    const Options options = parse_options(matmul, {"--size", typed});
+    return concat(options.shape.value_or(Shape{}).text(), "x", options.depth.value_or(0));
+  };
+  CHECK(sides("4Ki") == "4096x4096x4096");
+  CHECK(sides("128 X 14,336 * 7") == "128x14336x7");
+  for (const char* bad : {"3x5", "3x5x7x9", "3x5x", "3x0x7", "512,512", "2^30x1x2^30", "2^21"})
+    CHECK_THROWS_AS(sides(bad), UsageError);
+}
+
 TEST_CASE("a size in bytes may have a unit, and a count of elements may not") {
   const About in_bytes{.name = "in bytes", .size = "bytes", .size_is_bytes = true};
   const auto bytes = [&](const char* typed) {

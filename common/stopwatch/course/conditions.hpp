@@ -34,6 +34,12 @@ inline std::string memory_hides(const Device& gpu, double slow_bytes, double spe
                    slow_bytes, ", so there is little to gain."))});
 }
 
+inline std::string below_power_limit(const Measurement& sustained, const Measurement& rested) {
+  return when(sustained.gpu.throttling.empty() && sustained.clock_mhz > 0.95 * rested.clock_mhz,
+              "This GPU did not reach its power limit: it kept its clock frequency, and reported "
+              "no throttling.");
+}
+
 // `copy` is the time of a plain copy of the same data.
 inline std::string small_size(const Measurement& copy) {
   return when(

@@ -23,6 +23,9 @@ std::string machine_text(const Results& results) {
 
 // A shell can change what the user typed. For example, cmd.exe turns 2^28 into 228.
 std::string size_text(const About& about, const Options& options) {
+  if (options.shape && options.depth) {
+    return concat("Size: ", options.shape->text(), "x", *options.depth, " (M x N x K).\n");
+  }
   if (options.shape)
     return concat("Size: ", options.shape->rows, " x ", options.shape->cols,
                   " (rows x columns).\n");

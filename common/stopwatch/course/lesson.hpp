@@ -13,7 +13,8 @@ struct About {
   std::string question{};
   std::string size{};  // What --size counts. If empty, --size is rejected.
   bool size_is_shape = false;
-  bool size_is_bytes = false;  // If true, --size also accepts 64MB and 1GiB.
+  bool size_is_bytes = false;   // If true, --size also accepts 64MB and 1GiB.
+  bool size_is_matmul = false;  // If true, --size is MxNxK: Options::shape and Options::depth.
   bool repeats = false;
   bool cache = false;  // Enables --cache, --sustained and --timer.
   OwnFile own_file{};
@@ -31,6 +32,7 @@ struct Options {
   std::string own_file{};
   std::optional<std::size_t> size{};
   std::optional<Shape> shape{};
+  std::optional<std::size_t> depth{};
   std::optional<std::size_t> repeats{};
   Cache cache = Cache::cold;
   double sustained_seconds = 0;

@@ -21,6 +21,11 @@ struct Flag {
 };
 
 inline Flag size_flag(const About& about) {
+  if (about.size_is_matmul) {
+    return {"--size", "MxNxK", about.size,
+            "three sides such as 512x4096x1024, or one number for all three, with at most 2^40 "
+            "elements per matrix"};
+  }
   if (about.size_is_shape) {
     return {"--size", "ROWSxCOLS", about.size,
             "a shape such as 8191x8193, or one number for a square, with 1 to 2^40 elements"};
@@ -97,6 +102,18 @@ inline void reject_flag_as_value(const Flag& flag, const std::string& value) {
   if (!is_number) throw UsageError("this looks like a flag, so the value is missing");
 }
 
+inline void set_size(Options& options, const About& about, const std::string& value) {
+  if (about.size_is_matmul) {
+    const auto [m, n, k] = parse_three_sides(value);
+    options.shape = Shape{m, n};
+    options.depth = k;
+  } else if (about.size_is_shape) {
+    options.shape = parse_shape(value);
+  } else {
+    options.size = about.size_is_bytes ? parse_bytes(value) : parse_count(value);
+  }
+}
+
 inline void set(Options& options, const About& about, const Flag& flag, const std::string& value) {
   const std::string& name = flag.name;
   if (flag.value.empty() != value.empty()) {
@@ -110,10 +127,7 @@ inline void set(Options& options, const About& about, const Flag& flag, const st
   if (name == "--json") options.json = file;
   if (name == "--csv") options.csv = file;
   if (name == about.own_file.flag) options.own_file = file;
-  if (name == "--size" && about.size_is_shape) options.shape = parse_shape(value);
-  if (name == "--size" && !about.size_is_shape) {
-    options.size = about.size_is_bytes ? parse_bytes(value) : parse_count(value);
-  }
+  if (name == "--size") set_size(options, about, value);
   if (name == "--repeats") options.repeats = parse_count(value, max_repeats);
   if (name == "--device" && value != "0") {
     options.device = static_cast<int>(parse_count(value, INT32_MAX));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <numeric>
 #include <stdexcept>
@@ -133,6 +134,22 @@ inline Shape parse_shape(const std::string& typed) {
   }
   if (detail::multiply(rows, cols) > max_elements) throw UsageError("the value is too large");
   return {.rows = rows, .cols = cols};
+}
+
+// Parses MxNxK, or one number for all three.
+inline std::array<std::size_t, 3> parse_three_sides(const std::string& typed) {
+  const std::string text = detail::normalize(typed);
+  const auto crosses = std::ranges::count(text, 'x');
+  if (crosses == 0 && text.find_first_of(", ") == std::string::npos) {
+    const std::size_t side = parse_shape(text).rows;
+    return {side, side, side};
+  }
+  if (crosses != 2) throw UsageError("write three sides as MxNxK, or one without separators");
+  const auto [m, n] = parse_shape(text.substr(0, text.rfind('x')));
+  const std::size_t k = parse_count(text.substr(text.rfind('x') + 1));
+  if (detail::multiply(std::max(m, n), k) > max_elements)
+    throw UsageError("the value is too large");
+  return {m, n, k};
 }
 
 }  // namespace stopwatch

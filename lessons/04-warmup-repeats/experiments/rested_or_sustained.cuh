@@ -67,13 +67,6 @@ class HalfMatmul {
   CublasHandle handle_;
 };
 
-inline std::string unless_power_limited(const Measurement& sustained, const Measurement& rested) {
-  return reason::when(
-      sustained.gpu.throttling.empty() && sustained.clock_mhz > 0.95 * rested.clock_mhz,
-      "This GPU did not reach its power limit: it kept its clock frequency, and reported no "
-      "throttling.");
-}
-
 inline void rested_or_sustained(Lesson& lesson) {
   const std::size_t n = lesson.device().multiprocessors >= 64 ? 8192 : 2048;
   Table table{.title = "An fp16 matrix multiplication",
@@ -96,7 +89,7 @@ inline void rested_or_sustained(Lesson& lesson) {
   const double sustained_us = add("random-sustained", random, 2);
   lesson.show(table);
 
-  const std::string below_limit = unless_power_limited(table.rows.back(), table.rows.front());
+  const std::string below_limit = reason::below_power_limit(table.rows.back(), table.rows.front());
   lesson.claim({
       .text = "Heavy arithmetic is slower in a sustained run than on a rested GPU.",
       .held = sustained_us > 1.03 * rested_us,
