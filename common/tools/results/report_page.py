@@ -44,6 +44,7 @@ HEADLINES = [
         "tuned",
     ),
     ("Matrix multiplication (100% = the roofline)", ANY_PROGRAM, "matmul-steps", "tuned"),
+    ("Tensor cores (100% = their measured limit)", "18-tensor-cores", "tensor-core-steps", "tuned"),
     ("Sum of an array (100% = a device-to-device copy)", "16-reduction", "steps-large", "tuned"),
     ("Row softmax (100% = a device-to-device copy)", "16-reduction", "softmax", "fused"),
 ]

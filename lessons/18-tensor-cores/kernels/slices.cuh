@@ -1,0 +1,99 @@
+// The parts of steps 2 to 5. A block of 2 x 2 warps computes a 128 x 128 tile of C. It goes along K
+// in slices, which it holds in shared memory. A Layout says where each chunk of a slice is.
+#pragma once
+
+#include "fragments.cuh"
+
+constexpr unsigned tile = 128, warp_tile = 64, tile_threads = 2 * 2 * 32;
+
+template <class Layout>
+struct Slice {
+  static constexpr unsigned depth = Layout::chunks_per_row * chunk_numbers;  // Its length along K.
+  Chunk a[Layout::size], b[Layout::size];
+};
+
+// A Copy takes one chunk from a row that has `left` numbers left. These two differ in the address
+// that they allow.
+struct CopyAligned {
+  __device__ void operator()(Chunk* to, const Number* from, std::size_t /*left*/) const {
+    *to = __ldg(reinterpret_cast<const Chunk*>(from));
+  }
+};
+struct CopyUnaligned {
+  __device__ void operator()(Chunk* to, const Number* from, std::size_t left) const {
+    alignas(Chunk) Number numbers[chunk_numbers];
+    for (unsigned i = 0; i < chunk_numbers; ++i) numbers[i] = i < left ? from[i] : Number(0.0F);
+    *to = *reinterpret_cast<const Chunk*>(numbers);
+  }
+};
+
+// Copies the slice at `first_k` of the rows from `first_row` on. Beyond K, it writes zeros. Rows
+// beyond the matrix are skipped, because their sums are never stored.
+template <class Copy, class Layout>
+__device__ void load_rows(Chunk* to, const Number* matrix, std::size_t rows, std::size_t k,
+                          std::size_t first_row, std::size_t first_k) {
+  constexpr unsigned rows_at_once = tile_threads / Layout::chunks_per_row;
+  const unsigned chunk = threadIdx.x % Layout::chunks_per_row;
+  const unsigned my_row = threadIdx.x / Layout::chunks_per_row;
+  const std::size_t col = first_k + chunk * chunk_numbers;
+  if (col >= k) {
+    for (unsigned i = 0; i < tile; i += rows_at_once) to[Layout::index(my_row + i, chunk)] = {};
+    return;
+  }
+  const auto rows_inside = static_cast<unsigned>(min(rows - first_row, std::size_t{tile}));
+  const Number* from = matrix + (first_row + my_row) * k + col;
+#pragma unroll
+  for (unsigned i = 0; i < tile; i += rows_at_once) {
+    if (my_row + i < rows_inside) Copy{}(&to[Layout::index(my_row + i, chunk)], from, k - col);
+    from += rows_at_once * k;
+  }
+}
+
+template <class Copy, class Layout>
+__device__ void load_slice(Slice<Layout>& to, const Matmul& job, Corner corner,
+                           std::size_t first_k) {
+  load_rows<Copy, Layout>(to.a, job.a, job.m, job.k, corner.row, first_k);
+  load_rows<Copy, Layout>(to.b, job.b, job.n, job.k, corner.col, first_k);
+}
+
+// A warp's 64 x 64 sums, as 4 x 8 fragments of 16 x 8. They take 128 registers per thread.
+struct WarpSums {
+  static constexpr unsigned down = warp_tile / 16, across = warp_tile / 8;
+  float sums[down][across][4] = {};
+  unsigned first_row = warp() / 2 * warp_tile, first_col = warp() % 2 * warp_tile;
+
+  template <class Layout>
+  __device__ void add(const Slice<Layout>& slice) {
+    // One ldmatrix loads two chunks of 16 rows, and each lane passes one of them. mma wants the
+    // four matrices of A down and then across, and those of B across and then down.
+    const unsigned a_row = first_row + lane() % 16, a_chunk = lane() / 16;
+    const unsigned b_row = first_col + lane() / 16 * 8 + lane() % 8, b_chunk = lane() / 8 % 2;
+#pragma unroll
+    for (unsigned chunk = 0; chunk < Layout::chunks_per_row; chunk += 2) {
+      // listing: multiply
+      unsigned a[down][4], b[down][4];
+      for (unsigned i = 0; i < down; ++i) {
+        ldmatrix(a[i], &slice.a[Layout::index(a_row + i * 16, chunk + a_chunk)]);
+        ldmatrix(b[i], &slice.b[Layout::index(b_row + i * 16, chunk + b_chunk)]);
+      }
+      for (unsigned i = 0; i < down; ++i) {
+        for (unsigned j = 0; j < down; ++j) {
+          mma(sums[i][2 * j], a[i], b[j][0], b[j][1]);      // The upper 8 of these rows of B.
+          mma(sums[i][2 * j + 1], a[i], b[j][2], b[j][3]);  // The lower 8.
+        }
+      }
+      // end of listing
+    }
+  }
+
+  __device__ void store(const Matmul& job, Corner corner) const {
+#pragma unroll
+    for (unsigned i = 0; i < down; ++i) {
+#pragma unroll
+      for (unsigned j = 0; j < across; ++j) {
+        store_fragment(job, corner.row + first_row + i * 16, corner.col + first_col + j * 8,
+                       sums[i][j]);
+      }
+    }
+  }
+};
