@@ -12,7 +12,7 @@ from counter_tables import COUNTER_TABLES
 from excerpts import listing
 from links import dead_links
 from recordings import counter
-from tables import HUGE_SHAPES
+from tables import HUGE_SHAPES, Headline
 from translations import first_line, problem_with, with_blocks_of
 from update_pages import problems_in, updated
 from usage import unread_files, unused_code, usage_of
@@ -75,6 +75,11 @@ class Pages(unittest.TestCase):
         self.page.write_text(text)
         self.assertEqual(updated(self.page), text)
         self.assertEqual(problems_in(self.page), [])
+
+    def test_a_headline_counts_the_shapes_of_every_table_and_file(self):
+        speeds = Headline("", "", "09", "memcpy").speeds()
+        small, narrow, from_experiments = "64x64", "524288x200", "120001x515"
+        self.assertLessEqual({small, narrow, from_experiments, *HUGE_SHAPES}, set(speeds))
 
     def test_code_that_is_not_from_a_source_file_is_reported(self):
         self.page.write_text("```cpp\nint x;\n```\n\n<!-- listing: a.cu sum -->\n\n")

@@ -12,7 +12,7 @@ from charts import Axis, Bar, Scale, Series, bars, scatter
 from diagrams import DIAGRAMS
 from plots import PLOTS, roofline, warm_up
 from recordings import recorded
-from report_page import HEADLINES, Column, summary_chart
+from report_page import HEADLINES, Column, page, summary_chart
 from results import load
 from svg import BLUE, FONT_SIZE, LIGHT_BLUE, LIGHT_GRAY, LIGHT_ORANGE, WHITE
 from sweeps import sweep_plots
@@ -185,6 +185,15 @@ class Pictures(unittest.TestCase):
         words = words_in(roofline(replace(run, rows=run.table("matmul-steps"))))
         self.assertIn("cublas", words)
         self.assertNotIn("roof:", words)
+
+    def test_the_report_shows_the_matrix_multiplication_of_either_lesson(self):
+        stored = roofline_with_matmul()
+        rows = [replace(row, details={"% of limit": 50}) for row in stored.table("matmul-steps")]
+        for run in (stored, replace(stored, lesson="17-matrix-multiplication", rows=rows)):
+            with self.subTest(run.lesson):
+                html = page([Column("Yours", run, is_recorded=False)], [])
+                self.assertIn("Matrix multiplication (100% = the roofline)", html)
+                self.assertIn("Matrix multiplication: the speed of each step", html)
 
     def test_the_warm_up_plot_compares_the_first_launch_with_the_median_of_the_others(self):
         run = recorded("04-warmup-repeats")

@@ -41,6 +41,10 @@ class Recording(unittest.TestCase):
             names = {part.name for part in record.needed(record.all_parts(), read)}
             self.assertEqual(names, {file.rpartition(".")[0] for file in read})
 
+    def test_a_lesson_is_recorded_before_any_page_shows_its_output(self):
+        read = usage_of([]).recorded_files(SHOWN_GPU)
+        self.assertLessEqual({"example-17.txt", "17-matrix-multiplication.txt"}, read)
+
     def test_a_file_that_nothing_reads_is_not_saved(self):
         part = record.Part("a", "", [], lambda _: {"a.txt": "printed", "a.json": "saved"})
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as scratch:

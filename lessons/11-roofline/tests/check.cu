@@ -1,4 +1,5 @@
 // The emulator runs the example with n = 2051, max_steps = 16.
+// The simulation shows counts, with n = 2048, max_steps = 16.
 #include "../kernels/elementwise.cuh"
 #include "testing/testing.cuh"
 

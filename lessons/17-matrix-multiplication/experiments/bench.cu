@@ -26,6 +26,7 @@ double percent_of_cublas(const Table& table) {
 
 std::vector<Shape> squares(const std::set<std::size_t>& sides) {
   std::vector<Shape> shapes;
+  shapes.reserve(sides.size());
   for (const std::size_t side : sides) shapes.push_back({side, side});
   return shapes;
 }

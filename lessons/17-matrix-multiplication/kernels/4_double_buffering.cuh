@@ -32,6 +32,7 @@ inline void launch_double_buffering(const float* a, const float* b, float* c, st
     return in.cols % 4 == 0 && reinterpret_cast<std::uintptr_t>(in.data) % 16 == 0;
   };
   const bool vectorized = rows_aligned({a, m, k}) && rows_aligned({b, k, n});
-  const auto kernel = vectorized ? matmul_double_buffering<true> : matmul_double_buffering<false>;
-  kernel<<<tiles_for(m, n, block_tile), dim3(block_side, block_side)>>>(a, b, c, m, k, n);
+  const auto double_buffering =
+      vectorized ? matmul_double_buffering<true> : matmul_double_buffering<false>;
+  double_buffering<<<tiles_for(m, n, block_tile), dim3(block_side, block_side)>>>(a, b, c, m, k, n);
 }

@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(T::threads, T::blocks_per_sm)
 template <class T>
 void launch_pipeline(const float* a, const float* b, float* c, std::size_t m, std::size_t k,
                      std::size_t n) {
-  const auto kernel =
+  const auto pipeline =
       can_vectorize({b, k, n}, c) ? matmul_pipeline<T, true> : matmul_pipeline<T, false>;
-  kernel<<<T::tiles(m, n), T::threads>>>(Matrix{a, m, k}, Matrix{b, k, n}, c);
+  pipeline<<<T::tiles(m, n), T::threads>>>(Matrix{a, m, k}, Matrix{b, k, n}, c);
 }

@@ -37,10 +37,10 @@ void launch_split_k(const float* a, const float* b, float* c, std::size_t m, std
   if (parts == 1) return launch_pipeline<T>(a, b, c, m, k, n);
   CUDA_CHECK(cudaMemsetAsync(c, 0, m * n * sizeof(float)));
   const std::size_t slices_per_part = stopwatch::blocks_for(k, parts * T::depth);
-  const auto kernel =
+  const auto split_k =
       can_vectorize({b, k, n}, c) ? matmul_split_k<T, true> : matmul_split_k<T, false>;
-  kernel<<<dim3(T::tiles(m, n), parts), T::threads>>>(Matrix{a, m, k}, Matrix{b, k, n}, c,
-                                                      slices_per_part * T::depth);
+  split_k<<<dim3(T::tiles(m, n), parts), T::threads>>>(Matrix{a, m, k}, Matrix{b, k, n}, c,
+                                                       slices_per_part * T::depth);
 }
 
 struct Split {

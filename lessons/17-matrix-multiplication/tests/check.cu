@@ -1,4 +1,5 @@
 // The emulator runs the example with side = 64.
+// The simulation shows counts, with side = 128.
 #include "../kernels/1_naive.cuh"
 #include "../kernels/2_shared_tiles.cuh"
 #include "../kernels/3_register_tiles.cuh"
