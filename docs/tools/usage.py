@@ -10,7 +10,6 @@ from repository import BENCHES, EXAMPLES, EXPERIMENTS, PICTURES, RECORDED, SHOWN
 
 from diagrams import DIAGRAMS
 from links import linked_files
-from plots import PLOTS
 from profilers import COUNTERS
 from tables import TABLES, files_behind
 
@@ -56,10 +55,8 @@ def unread_files(usage: Usage, recorded: Path) -> list[str]:
 
 
 def unused_code(usage: Usage) -> list[str]:
-    plots = [name for of_program in PLOTS.values() for name in of_program]
     read = usage.recorded_files(SHOWN_GPU)
     unused = {
-        "plots.py": [name for name in plots if not usage.shows_picture(name)],
         "diagrams.py": [name for name in DIAGRAMS if not usage.shows_picture(name)],
         "tables.py or counter_tables.py": [name for name in TABLES if name not in usage.tables],
         "profilers.py": [name for name in COUNTERS if f"{name}.txt" not in read],

@@ -280,7 +280,7 @@ def roofline(run: Run) -> Canvas | None:
     return canvas
 
 
-# The plots of each program, by the names of their files in docs/pictures/.
+# The plots of each program. The report has them all, and docs/pictures/ has those that a page shows.
 PLOTS: dict[str, dict[str, Plot]] = {
     "04-warmup-repeats": {"warm-up": warm_up, "warm-and-cold": warm_and_cold},
     "05-bandwidth-limits": {"transfers": transfers},

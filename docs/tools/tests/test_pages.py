@@ -127,7 +127,7 @@ class Pages(unittest.TestCase):
 
     def test_pictures_tables_and_reports_that_no_page_uses_are_named(self):
         table, (report, _) = next(iter(COUNTER_TABLES.items()))
-        names = {"roofline", "events", table, report}
+        names = {"banks", "events", table, report}
 
         def unused():
             return names & set(
@@ -138,7 +138,7 @@ class Pages(unittest.TestCase):
         self.assertEqual(unused(), names)
         pictures = quote(str(PICTURES))
         self.page.write_text(
-            f'![a]({pictures}/roofline.svg) <img src="{pictures}/events.svg">\n<!-- table: {table} -->\n'
+            f'![a]({pictures}/banks.svg) <img src="{pictures}/events.svg">\n<!-- table: {table} -->\n'
         )
         self.assertEqual(unused(), set())
 
