@@ -77,7 +77,7 @@ class Pages(unittest.TestCase):
         self.assertEqual(problems_in(self.page), [])
 
     def test_a_headline_counts_the_shapes_of_every_table_and_file(self):
-        speeds = Headline("", "", "09", "memcpy").speeds()
+        speeds = Headline("", "09", "memcpy").speeds()
         small, narrow, from_experiments = "64x64", "524288x200", "120001x515"
         self.assertLessEqual({small, narrow, from_experiments, *HUGE_SHAPES}, set(speeds))
 

@@ -12,7 +12,7 @@ from charts import Axis, Bar, Scale, Series, bars, scatter
 from diagrams import DIAGRAMS
 from plots import PLOTS, roofline, warm_up
 from recordings import recorded
-from report_page import HEADLINES, Column, page, summary_chart
+from report_page import ANY_PROGRAM, HEADLINES, Column, page, summary_chart
 from results import load
 from svg import BLUE, FONT_SIZE, LIGHT_BLUE, LIGHT_GRAY, LIGHT_ORANGE, WHITE
 from sweeps import sweep_plots
@@ -230,7 +230,8 @@ class Pictures(unittest.TestCase):
     def test_the_reports_summary_has_a_bar_for_each_kernel(self):
         columns = [Column("H100", load(path), True) for path in RECORDED.glob("h100/[0-9]*.json")]
         chart = summary_chart(columns)
-        self.assertEqual(chart.count(">H100<"), len(HEADLINES))
+        lessons = {ANY_PROGRAM, *(column.run.lesson for column in columns)}
+        self.assertEqual(chart.count(">H100<"), sum(one[1] in lessons for one in HEADLINES))
         self.assertRegex(chart, "(?s)char to float.*transpose.*multiplication.*Sum.*softmax")
 
     def test_scales_place_values_and_ticks(self):
