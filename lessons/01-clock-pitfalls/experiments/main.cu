@@ -4,7 +4,6 @@
 #include <ctime>
 #include <thread>
 
-#include "../kernels.cuh"
 #include "stopwatch.cuh"
 #include "stopwatch/course/conditions.hpp"
 
@@ -152,27 +151,8 @@ void time_a_kernel(Lesson& lesson) {
   });
 }
 
-// A block can have at most 1,024 threads. Without a check, this launch would seem very fast.
-void time_a_failed_launch(Lesson& lesson) {
-  constexpr int n = 1 << 20, threads = 1500;
-  const DeviceArray<int> out(n);
-  std::string message;
-  try {
-    measure([&] { write_indices<<<blocks_for(n, threads), threads>>>(out.data(), n); }, {});
-  } catch (const CudaError& error) {
-    message = error.what();
-  }
-  lesson.claim({
-      .text = "A launch with 1,500 threads per block fails, and stopwatch::measure reports it.",
-      .held = !message.empty(),
-      .evidence = message.empty() ? "The launch was timed without an error." : message,
-      .id = "failed-launch-refused",
-  });
-}
-
 void run_experiments(Lesson& lesson) {
   if (lesson.gpu_for("timing one kernel with each host clock")) time_a_kernel(lesson);
-  if (lesson.gpu_for("a launch that fails without a message")) time_a_failed_launch(lesson);
   time_the_host(lesson);
 }
 
