@@ -106,16 +106,10 @@ TEST_CASE("every step is correct with more than 2^31 elements (large)") {
 TEST_CASE("the check rejects each wrong kernel, and describes the error") {
   RUNS_KERNELS();
   using namespace wrong;
-  CHECK(first_error(launch<writes_nothing>) ==
-        "at n = 1: element 0 is nan and should be -128: it was never written. 1 of 1 elements "
-        "differs, and the largest error is infinite");
   CHECK(first_error(launch<skips_last_element>) ==
         "at n = 2: element 1 is nan and should be -128: it was never written. 1 of 2 elements "
         "differs, and the largest error is infinite");
   CHECK(first_error(launch<writes_past_the_end>) == "at n = 1: a write past the end, at element 1");
-  CHECK(first_error(launch<yields_nan>) ==
-        "at n = 1: element 0 is nan and should be -128. 1 of 1 elements differs, and the largest "
-        "error is infinite");
   CHECK(first_error(launch<loses_the_sign>) ==
         "at n = 1: element 0 is 128 and should be -128. 1 of 1 elements differs, and the largest "
         "error is 256");

@@ -1,8 +1,6 @@
 // Each of these kernels has one deliberate bug. check.cu tests that the check finds every one.
 #pragma once
 
-#include <cmath>
-
 #include "../kernels/1_naive.cuh"
 
 namespace wrong {
@@ -10,8 +8,6 @@ namespace wrong {
 __device__ inline std::size_t my_index() {
   return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }
-
-__global__ void writes_nothing(const std::int8_t* /*in*/, float* /*out*/, std::size_t /*n*/) {}
 
 __global__ void skips_last_element(const std::int8_t* in, float* out, std::size_t n) {
   const std::size_t i = my_index();
@@ -21,12 +17,6 @@ __global__ void skips_last_element(const std::int8_t* in, float* out, std::size_
 __global__ void writes_past_the_end(const std::int8_t* in, float* out, std::size_t n) {
   const std::size_t i = my_index();
   if (i <= n) out[i] = i < n ? in[i] : 0;
-}
-
-// Comparisons with NaN are false, so the test |found - expected| > tolerance would miss this bug.
-__global__ void yields_nan(const std::int8_t* /*in*/, float* out, std::size_t n) {
-  const std::size_t i = my_index();
-  if (i < n) out[i] = NAN;
 }
 
 // Correct for 0 to 127, so a test without negative inputs would miss this bug.

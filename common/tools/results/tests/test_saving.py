@@ -3,23 +3,22 @@
 import os
 import stat
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
 from results import BadFile
 from saving import OutputFile, save
 
+from tests.support import ToolTest
+
 
 def write(*paths):
     save({OutputFile(path, "a note", "note:"): "note: new" for path in paths})
 
 
-class Saving(unittest.TestCase):
+class Saving(ToolTest):
     def setUp(self):
-        scratch = tempfile.TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.folder = Path(scratch.name)
+        super().setUp()
         self.file, self.link = self.folder / "file", self.folder / "link"
 
     def test_only_an_empty_file_or_one_of_the_same_kind_is_replaced(self):
