@@ -58,16 +58,27 @@ class Counter {
 };
 
 Counter* counter = nullptr;
+const Watcher* watcher = nullptr;
 
 }  // namespace
 
-// The counter is off while it works, because it may call instrumented templates itself.
+// This ignores its own accesses, because it may call instrumented templates itself.
 void note_access(const void* instruction, const void* address, std::size_t bytes, bool is_store) {
-  if (counter == nullptr || running == nullptr || bytes == 0) return;
-  Counter* const active = counter;
-  counter = nullptr;
-  active->note(instruction, address, bytes, is_store);
-  counter = active;
+  static bool is_busy = false;
+  if (running == nullptr || is_busy || Atomic::is_running || bytes == 0) return;
+  is_busy = true;
+  if (counter != nullptr) counter->note(instruction, address, bytes, is_store);
+  const bool continues = watcher == nullptr || (*watcher)(address, bytes, is_store);
+  is_busy = false;
+  if (!continues) abandon_block();
+}
+
+void watch_accesses(const std::function<void()>& launch, const Watcher& watch) {
+  struct Scope {
+    ~Scope() { watcher = nullptr; }
+  } scope;
+  watcher = &watch;
+  launch();
 }
 
 CountsByInstruction count_by_instruction(const std::function<void()>& launch) {

@@ -44,6 +44,10 @@ AccessCounts count_accesses(const std::function<void()>& launch);
 using CountsByInstruction = std::map<const void*, AccessCounts>;
 CountsByInstruction count_by_instruction(const std::function<void()>& launch);
 
+// Calls `watch` before each load and store of those kernels. If it returns false, the block ends.
+using Watcher = std::function<bool(const void* address, std::size_t bytes, bool is_store)>;
+void watch_accesses(const std::function<void()>& launch, const Watcher& watch);
+
 // The instrumentation calls this function before each load and store.
 void note_access(const void* instruction, const void* address, std::size_t bytes, bool is_store);
 #ifdef _MSC_VER  // The `instruction` of a function that stands for one.

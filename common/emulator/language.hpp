@@ -40,7 +40,14 @@ inline constexpr int warpSize = 32;
 namespace emulator {
 
 void barrier(int id, int line);
-void note_atomic(const void* address);
+
+// Counts one atomic operation. While it exists, loads and stores are not counted.
+struct Atomic {
+  explicit Atomic(const void* address);
+  ~Atomic() { is_running = false; }
+  static inline bool is_running = false;
+};
+
 inline unsigned thread_rank() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
@@ -102,7 +109,7 @@ __device__ inline void __stcs(T* at, std::type_identity_t<T> value) {
 #define STOPWATCH_ATOMIC(name, new_value)        \
   template <class T>                             \
   T name(T* at, std::type_identity_t<T> value) { \
-    ::emulator::note_atomic(at);                 \
+    const ::emulator::Atomic operation(at);      \
     return std::exchange(*at, new_value);        \
   }
 STOPWATCH_ATOMIC(atomicAdd, *at + value)
@@ -117,7 +124,9 @@ inline unsigned __vhaddu4(unsigned a, unsigned b) {
 inline unsigned __umulhi(unsigned a, unsigned b) { return std::uint64_t{a} * b >> 32; }
 
 // The warp functions pass values between the threads of a warp.
-inline void __syncwarp(unsigned mask = 0xFFFFFFFF) { emulator::exchange_in_warp(mask, 0, 0); }
+inline void __syncwarp(unsigned mask = 0xFFFFFFFF) {
+  emulator::exchange_in_warp(mask, 0, emulator::lane_id());
+}
 
 template <class T>
 T __shfl_sync(unsigned mask, T value, int source, int width = warpSize) {

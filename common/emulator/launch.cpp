@@ -49,11 +49,13 @@ void release_lanes(unsigned mask) {
     if ((arrived >> k & 1) == 0) continue;
     Lane& lane = lanes[first + k];
     // On a GPU, the value from a thread that does not take part is undefined. Here it is poison.
-    lane.received =
-        (arrived >> lane.source & 1) != 0 ? lanes[first + lane.source].sent : UINT64_MAX;
+    const bool has_source = (arrived >> lane.source & 1) != 0;
+    lane.received = has_source ? lanes[first + lane.source].sent : UINT64_MAX;
+    clues.shuffled_poison |= !has_source;
     ready.push_front(std::exchange(lane.waiting, nullptr));
     --in_warp_function;
   }
+  ++clues.warp_functions[first / warpSize];
 }
 
 void end_lane() {
@@ -127,7 +129,10 @@ void run_blocks(const Launch& launch, const std::function<void()>& thread) {
   gridDim = launch.grid;
   blockDim = launch.block;
   threads = blockDim.x * blockDim.y * blockDim.z;
-  for (std::uint64_t i = 0; i < std::uint64_t{gridDim.x} * gridDim.y * gridDim.z; ++i) {
+  const std::uint64_t blocks = launch.blocks();
+  // The second block is the typical one, because the first may have extra work.
+  const std::uint64_t first = runs_one_block && blocks > 1 ? 1 : 0;
+  for (std::uint64_t i = first; i < (runs_one_block ? first + 1 : blocks); ++i) {
     blockIdx = index_in(gridDim, i);
     started = ended = 0;
     std::fill_n(lanes.begin(), threads, Lane{});
@@ -136,6 +141,7 @@ void run_blocks(const Launch& launch, const std::function<void()>& thread) {
     poison_shared(launch.shared_bytes);
     forget_async_copies();
     run_next_fiber();
+    if (ended < threads) fibers.clear();  // The block was abandoned.
     gpu_timer_ns += threads * timeline::thread_ns;
   }
   running = nullptr;
@@ -189,6 +195,27 @@ std::uint64_t exchange_in_warp(unsigned mask, std::uint64_t value, unsigned sour
   return mine.received;
 }
 
-void note_atomic(const void* address) { transfer_counts.global_atomics += is_global(address); }
+void abandon_block() {
+  for (std::deque<Fiber*>* queue : {&idle, &at_barrier, &ready}) queue->clear();
+  waiting = in_warp_function = 0;
+  std::exchange(current, &launcher)->switch_to(launcher);
+}
+
+std::map<const volatile void*, std::size_t>& shared_variables() {
+  static std::map<const volatile void*, std::size_t> sizes;
+  return sizes;
+}
+
+bool declare_variable(const volatile void* variable, std::size_t bytes) {
+  shared_variables()[variable] = bytes;
+  return declare_shared(variable, bytes);
+}
+
+Atomic::Atomic(const void* address) {
+  is_running = true;
+  if (is_global(address) && ++transfer_counts.global_atomics == 1) {
+    clues.added_to_poison = std::memcmp(address, "\xFF\xFF\xFF\xFF", 4) == 0;
+  }
+}
 
 }  // namespace emulator

@@ -3,11 +3,16 @@
 
 #include <bit>
 #include <functional>
+#include <map>
 #include <string>
 
 #include "api.hpp"
 #include "language.hpp"
 #include "timeline.hpp"
+
+#ifdef STOPWATCH_GRADER
+#include "model_gpu.hpp"
+#endif
 
 #define STOPWATCH_TEXT(...) #__VA_ARGS__
 
@@ -23,7 +28,7 @@
       auto... arguments_) { launch_.run([=] { kernel_(arguments_...); }); }
 
 // Follows each static __shared__ variable. Blocks run one at a time, so they can share one copy.
-#define STOPWATCH_SHARED(name) ::emulator::declare_shared(&(name), sizeof(name))
+#define STOPWATCH_SHARED(name) ::emulator::declare_variable(&(name), sizeof(name))
 #define STOPWATCH_OUTER_SHARED(name) \
   [[maybe_unused]] const bool name##_is_shared_ = STOPWATCH_SHARED(name)
 
@@ -38,6 +43,8 @@ struct Launch {
 
   // Calls `thread` once for each thread of the grid, if CUDA's limits allow the launch.
   void run(const std::function<void()>& thread) const;
+  [[nodiscard]] std::size_t blocks() const { return std::size_t{grid.x} * grid.y * grid.z; }
+  [[nodiscard]] std::size_t block_size() const { return std::size_t{block.x} * block.y * block.z; }
 
   const char* kernel;
   dim3 grid, block;
@@ -59,6 +66,22 @@ struct LimitsOnly {
   ~LimitsOnly() { is_on = false; }
   static inline bool is_on = false;
 };
+
+// While this is set, only one block of each grid runs. The results are then meaningless.
+inline bool runs_one_block = false;
+void abandon_block();  // Ends the running block at once. A thread of that block calls it.
+
+// The size of each static __shared__ variable that has been declared, by its address.
+std::map<const volatile void*, std::size_t>& shared_variables();
+bool declare_variable(const volatile void* variable, std::size_t bytes);
+
+// What a grader looks at to explain a wrong result.
+struct Clues {
+  bool shuffled_poison = false;  // A shuffle read from a lane that did not take part.
+  bool added_to_poison = false;  // The first global atomic found memory that nothing had written.
+  std::size_t warp_functions[32] = {};  // How many each warp of a block has completed.
+};
+inline Clues clues;
 
 // graphs.cpp
 using Operation = std::function<void(cudaStream_t)>;  // Does its work, and occupies that stream.

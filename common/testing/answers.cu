@@ -1,4 +1,4 @@
-// Answers that test the graders of exercises 01 to 08: constant answers, answers with a single bug,
+// Answers that test the graders: constant answers, answers with a single bug,
 // and correct answers that differ from the solutions. The environment variable ANSWER selects one.
 // answers.txt lists them with the verdict that each must get. They share one file because that
 // compiles much faster than a file for each.
@@ -26,6 +26,7 @@ double now_ms() {
   if (is("ticks")) return static_cast<double>(std::clock());
   if (is("cpu-time")) return 1e3 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
   const auto now = std::chrono::high_resolution_clock::now().time_since_epoch();
+  if (is("whole-ms")) return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
   return std::chrono::duration<double, std::milli>(now).count();
 }
 
@@ -53,8 +54,13 @@ double time_step_ms(const Action& step) {
   return (is("early-stop") ? launched_ms : now_ms()) - start_ms;
 }
 
+__device__ inline std::size_t first_index() {
+  return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+__device__ inline std::size_t all_threads() { return std::size_t{gridDim.x} * blockDim.x; }
+
 __global__ void spread(const int* now, int* next, std::size_t n) {
-  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const std::size_t i = first_index();
   if (i < n) next[i] = i == 0 || i == n - 1 ? now[i] : (now[i - 1] + 2 * now[i] + now[i + 1]) / 4;
 }
 
@@ -64,15 +70,14 @@ using Pixel = std::uint8_t;
 
 __global__ void blend_bytes(const Pixel* a, const Pixel* b, Pixel* out, std::size_t n,
                             std::size_t overrun) {
-  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const std::size_t i = first_index();
   if (i >= n + overrun) return;
   const Pixel mean = (a[i] + b[i]) / 2;
   if (i < n) out[i] = mean;
 }
 
 __global__ void blend_words(const unsigned* a, const unsigned* b, unsigned* out, std::size_t n) {
-  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
-  for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < n; i += stride) {
+  for (std::size_t i = first_index(); i < n; i += all_threads()) {
     out[i] = __vhaddu4(__ldg(a + i), __ldg(b + i));
   }
 }
@@ -81,20 +86,52 @@ __global__ void blend_words(const unsigned* a, const unsigned* b, unsigned* out,
 __global__ void sum_rows(const int* in, int* out, std::size_t rows, std::size_t cols,
                          unsigned pitch) {
   extern __shared__ int tile[];
-  const std::size_t top = std::size_t{blockIdx.x} * 32;
   const unsigned x = threadIdx.x;
-  int sum = 0;
-  for (std::size_t col = x; col - x < cols; col += 32) {
-    for (unsigned y = 0; y < 32; ++y) {
-      tile[y * pitch + x] = top + y < rows && col < cols ? in[(top + y) * cols + col] : 0;
-    }
-    __syncthreads();
-    for (unsigned c = 0; c < 32; ++c) tile[x * pitch + c] = sum += tile[x * pitch + c];
-    __syncthreads();
-    for (unsigned y = 0; y < 32 && top + y < rows && col < cols; ++y) {
-      out[(top + y) * cols + col] = tile[y * pitch + x];
+  for (std::size_t top = std::size_t{blockIdx.x} * 32; top < rows;
+       top += std::size_t{gridDim.x} * 32) {
+    int sum = 0;
+    for (std::size_t col = x; col - x < cols; col += 32) {
+      for (unsigned y = 0; y < 32; ++y) {
+        tile[y * pitch + x] = top + y < rows && col < cols ? in[(top + y) * cols + col] : 0;
+      }
+      __syncthreads();
+      for (unsigned c = 0; c < 32; ++c) tile[x * pitch + c] = sum += tile[x * pitch + c];
+      __syncthreads();
+      for (unsigned y = 0; y < 32 && top + y < rows && col < cols; ++y) {
+        out[(top + y) * cols + col] = tile[y * pitch + x];
+      }
     }
   }
+}
+
+__global__ void look_up(const unsigned* in, const float* table, unsigned entries, float* out,
+                        std::size_t n) {
+  __shared__ float cached[12'288];
+  for (unsigned k = threadIdx.x; k < entries; k += blockDim.x) cached[k] = table[k];
+  __syncthreads();
+  for (std::size_t i = first_index(); i < n; i += all_threads()) out[i] = cached[in[i]];
+}
+
+enum class Sum : std::uint8_t { shuffles, early_return, atomics, volatile_warp };
+
+__global__ void add_products(const float* a, const float* b, std::size_t n, float* result,
+                             Sum how) {
+  const unsigned t = threadIdx.x;
+  if (first_index() - (how == Sum::early_return ? 0 : t) >= n) return;
+  float sum = 0;
+  for (std::size_t i = first_index(); i < n; i += all_threads()) sum += a[i] * b[i];
+  if (how == Sum::volatile_warp) {
+    __shared__ float sums[64];
+    volatile float* last_warp = sums;
+    sums[t] = sum;
+    __syncthreads();
+    for (unsigned half = 32; half > 0 && t < 32; half /= 2)
+      last_warp[t] = last_warp[t] + last_warp[t + half];
+    sum = t == 0 ? sums[0] : 0;
+  } else if (how != Sum::atomics) {
+    for (int half = 16; half > 0; half /= 2) sum += __shfl_down_sync(0xFFFFFFFF, sum, half);
+  }
+  if (how == Sum::atomics || t % 32 == 0) atomicAdd(result, sum);
 }
 
 }  // namespace
@@ -141,10 +178,11 @@ std::vector<double> time_frames_us(int frames, const std::function<void(int)>& p
   std::vector<double> us(frames, 42);
   if (is("42")) return us;
   const Event starts[2], stops[2];
+  for (int k = 0; k < frames && is("prepare-first"); ++k) prepare(k);
   for (int k = 0; k <= frames; ++k) {
     if (k < frames) {
       if (is("early-start")) CUDA_CHECK(cudaEventRecord(starts[k % 2]));
-      prepare(k);
+      if (!is("prepare-first")) prepare(k);
       if (!is("early-start")) CUDA_CHECK(cudaEventRecord(starts[k % 2]));
       launch(k);
       CUDA_CHECK(cudaEventRecord(stops[k % 2]));
@@ -218,16 +256,48 @@ void blend(const Pixel* a, const Pixel* b, Pixel* out, std::size_t n) {
   if (is("bytes") || (is("aligned-only") && offset != 0)) return bytes(0, n);
   const std::size_t head = std::min(n, (4 - offset) % 4), words = (n - head) / 4;
   bytes(0, head);
-  blend_words<<<4, 128>>>(reinterpret_cast<const unsigned*>(a + head),
-                          reinterpret_cast<const unsigned*>(b + head),
-                          reinterpret_cast<unsigned*>(out + head), words);
+  const int sms = stopwatch::device_attribute(cudaDevAttrMultiProcessorCount);
+  blend_words<<<8 * sms, 128>>>(reinterpret_cast<const unsigned*>(a + head),
+                                reinterpret_cast<const unsigned*>(b + head),
+                                reinterpret_cast<unsigned*>(out + head), words);
   if (!is("no-tail")) bytes(head + 4 * words, (n - head) % 4);
 }
 
 // Exercise 08.
 void running_sums(const int* in, int* out, std::size_t rows, std::size_t cols) {
   const unsigned pitch = is("no-padding") ? 32 : 33;
-  sum_rows<<<blocks_for(rows, 32), 32, sizeof(int) * 32 * pitch>>>(in, out, rows, cols, pitch);
+  const unsigned blocks = is("one-block") ? 1 : blocks_for(rows, 32);
+  sum_rows<<<blocks, 32, sizeof(int) * 32 * pitch>>>(in, out, rows, cols, pitch);
+}
+
+// Exercise 13. It calls `show_status` between the launch and the second event.
+double time_filter_us(std::vector<float>& samples,
+                      const std::function<void(float*, std::size_t, cudaStream_t)>& filter,
+                      const Action& show_status) {
+  const DeviceBuffer<float> data(samples);
+  const Event start, stop;
+  CUDA_CHECK(cudaEventRecord(start));
+  filter(data.data(), data.size(), nullptr);
+  show_status();
+  CUDA_CHECK(cudaEventRecord(stop));
+  samples = data.to_host();
+  return elapsed_us(start, stop);
+}
+
+// Exercise 15. It keeps the starter's 48 KiB of shared memory.
+void apply_table(const unsigned* in, const float* table, unsigned entries, float* out,
+                 std::size_t n) {
+  look_up<<<blocks_for(n, 4096), is("small-blocks") ? 256 : 1024>>>(in, table, entries, out, n);
+}
+
+// Exercise 16.
+void dot(const float* a, const float* b, std::size_t n, float* result) {
+  if (!is("not-zeroed")) CUDA_CHECK(cudaMemsetAsync(result, 0, sizeof(float)));
+  if (is("one-warp")) return add_products<<<1, 32>>>(a, b, n, result, Sum::shuffles);
+  if (is("one-block")) return add_products<<<1, 1024>>>(a, b, n, result, Sum::atomics);
+  if (is("volatile")) return add_products<<<64, 64>>>(a, b, n, result, Sum::volatile_warp);
+  add_products<<<1024, 256>>>(a, b, n, result,
+                              is("early-return") ? Sum::early_return : Sum::shuffles);
 }
 
 }  // namespace exercise

@@ -2,13 +2,14 @@
 
 #include <iomanip>
 #include <iostream>
+#include <optional>
 #include <thread>
 
 #include "stopwatch/core/open_device.hpp"
 #include "stopwatch/core/probes.cuh"
 
 #ifdef STOPWATCH_EMULATOR
-#include "access_counter.hpp"
+#include "grader_observers.hpp"
 #endif
 
 namespace testing {
@@ -48,8 +49,8 @@ std::string hint_for(cudaError_t status) {
 
 std::string hint_for(const Failure& failure) {
   if (failure.left_unwritten) {
-    return "No thread wrote that element. Check the first and the last elements, and check that "
-           "the number of blocks is rounded up.";
+    return "No thread wrote that element, or it comes from memory that no thread wrote. Check the "
+           "first and the last elements, and check that the number of blocks is rounded up.";
   }
   if (failure.wrote_outside) {
     return "A thread wrote outside the output. Check the bounds before every store, especially in "
@@ -106,10 +107,22 @@ void Grader::require(const std::string& what, const std::string& error, const st
   throw FailedExercise{"wrong", hint};
 }
 
-void Grader::stop_if_failed(const std::string& what, const Failure& failure,
+void Grader::stop_if_failed(const std::string& what, const std::function<Failure()>& attempt,
                             const std::string& hint) {
+#ifdef STOPWATCH_EMULATOR
+  // An answer may ask for the number of SMs only in its first call. The others are faster with one.
+  std::optional<emulator::model_gpu::Visible> all_sms;
+  if (!std::exchange(has_run_, true)) all_sms.emplace();
+#endif
+  const Failure failure = attempt();
   if (failure.text.empty()) return;
-  const std::string specific = hint_for(failure);
+  std::string specific = hint_for(failure);
+#ifdef STOPWATCH_EMULATOR
+  if (failure.status == cudaSuccess && !failure.wrote_outside) {
+    const std::string cause = observers::cause_of_error(attempt);
+    if (!cause.empty()) specific = cause;
+  }
+#endif
   require(what, failure.text, specific.empty() ? hint : specific);
 }
 
@@ -153,10 +166,7 @@ void Grader::require_speed(const std::string& size, const Measurement& yours,
 
 Accesses Grader::accesses_of([[maybe_unused]] const Launch& launch) {
 #ifdef STOPWATCH_EMULATOR
-  const emulator::AccessCounts counts = emulator::count_accesses(launch);
-  return {.sectors = counts.global_loads.cost + counts.global_stores.cost,
-          .requests = counts.global_loads.count + counts.global_stores.count,
-          .bank_conflicts = counts.bank_conflicts};
+  return observers::count_accesses(launch);
 #else
   return {};
 #endif
@@ -174,7 +184,9 @@ void Grader::require_counts(const std::string& size, const std::vector<Count>& c
                             ", so your code does some of its work in a way that is not counted."));
   }
   method_ = ", judged by counts and not by speed";
-  print_row("              ", "counted at " + size, "yours", "solution", "limit");
+  if (std::exchange(counted_size_, size) != size) {
+    print_row("              ", "counted at " + size, "yours", "solution", "limit");
+  }
   for (const Count& count : counts) {
     print_row(count.yours <= count.limit ? "  ok          " : "  TOO MANY    ", count.name,
               count.yours, count.solution, count.limit);
@@ -184,8 +196,32 @@ void Grader::require_counts(const std::string& size, const std::vector<Count>& c
   }
 }
 
+void Grader::require_usage([[maybe_unused]] const std::string& size,
+                           [[maybe_unused]] const Launch& yours,
+                           [[maybe_unused]] const Launch& solution,
+                           [[maybe_unused]] GridLimits limits) {
+#ifdef STOPWATCH_EMULATOR
+  using namespace emulator::model_gpu;
+  trying = size;
+  const observers::Usage mine = observers::lowest_usage(yours, limits.counts_shared_memory);
+  const observers::Usage best = observers::lowest_usage(solution, limits.counts_shared_memory);
+  require_counts(size, {{.name = "idle SMs",
+                         .yours = sms - mine.sms,
+                         .solution = sms - best.sms,
+                         .limit = sms - limits.sms,
+                         .hint = mine.hint},
+                        {.name = "empty warp slots per SM",
+                         .yours = warps_per_sm - mine.warps,
+                         .solution = warps_per_sm - best.warps,
+                         .limit = warps_per_sm - limits.warps_per_sm,
+                         .hint = mine.hint}});
+#endif
+}
+
 int Grader::finish() const {
   if (!not_judged_.empty()) return conclude(77, "needs a GPU to judge " + not_judged_);
+  if (!counted_size_.empty())
+    say("  not judged  ", "the speed: only a GPU can show " + left_to_gpu_);
   return conclude(0, on_emulator ? "passed on the CPU emulator" + method_ : "passed");
 }
 
@@ -205,9 +241,18 @@ double read_known_work_us(double us) {
 
 Transfers count_transfers([[maybe_unused]] const Launch& code) {
 #ifdef STOPWATCH_EMULATOR
+  emulator::model_gpu::copied_bytes = 0;
   const emulator::TransferCounts counts = emulator::count_transfers(code);
-  return {counts.transfers, counts.bytes, counts.synchronizations, counts.launches,
-          counts.global_atomics};
+  return {counts.transfers, counts.bytes,          counts.synchronizations,
+          counts.launches,  counts.global_atomics, emulator::model_gpu::copied_bytes};
+#else
+  return {};
+#endif
+}
+
+Estimate estimate([[maybe_unused]] const Launch& code) {
+#ifdef STOPWATCH_EMULATOR
+  return observers::estimate(code);
 #else
   return {};
 #endif

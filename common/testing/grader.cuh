@@ -35,10 +35,26 @@ struct Count {
   std::string hint{};
 };
 
-// The memory accesses of some kernels, with loads and stores added together.
+// The memory accesses of some kernels.
 struct Accesses {
-  std::size_t sectors = 0, requests = 0;  // In global memory.
+  std::size_t sectors = 0, requests = 0;  // In global memory, with loads and stores added together.
   std::size_t bank_conflicts = 0;         // In shared memory.
+  std::size_t stored_sectors = 0;
+  std::size_t partial_sectors = 0;  // Those of which a warp writes only a part.
+  // The requests that load from global or shared memory, and the sectors and passes that they need.
+  std::size_t loads = 0, loaded_bytes = 0;
+};
+
+// The counts of a problem that is too large to run: one block of each kernel, times its blocks.
+struct Estimate : Accesses {
+  std::size_t threads = 0;  // In the largest grid.
+  std::size_t global_atomics = 0;
+};
+
+// The least that each long kernel must use of the GPU in emulator/model_gpu.hpp.
+struct GridLimits {
+  std::size_t sms = 40, warps_per_sm = 16;
+  bool counts_shared_memory = false;  // Whether shared memory limits the blocks on an SM.
 };
 
 struct Transfers {
@@ -46,6 +62,7 @@ struct Transfers {
   std::size_t synchronizations = 0;
   std::size_t launches = 0;  // Host calls that launch a kernel or a graph.
   std::size_t global_atomics = 0;
+  std::size_t copied_bytes = 0;  // By all copies, also those within the device.
 };
 
 class Grader {
@@ -77,7 +94,10 @@ class Grader {
   template <class Problem, class Size, class Function>
   void require_right(const std::string& what, const std::vector<Size>& sizes, Function* function,
                      const std::string& hint) {
-    for (const Size& size : sizes) stop_if_failed(what, failure_in(Problem(size), function), hint);
+    for (const Size& size : sizes) {
+      const Problem problem(size);
+      stop_if_failed(what, [&] { return failure_in(problem, function); }, hint);
+    }
     require(what, "", hint);
   }
 
@@ -85,7 +105,7 @@ class Grader {
   template <class Problem, class Function>
   void race(const Problem& problem, Function* yours, Function* solution, const SpeedHints& hints) {
     const std::string what = "correct results at " + problem.size;
-    stop_if_failed(what, failure_in(problem, yours), large_size_hint);
+    stop_if_failed(what, [&] { return failure_in(problem, yours); }, large_size_hint);
     require(what, "", "");
     using Element = typename decltype(problem.expected)::value_type;
     const stopwatch::GuardedOutput<Element> out(problem.expected.size(), problem.offset);
@@ -100,14 +120,25 @@ class Grader {
   // Checks the result of `function`, and counts its accesses. Only the emulator can count.
   template <class Problem, class Function>
   Accesses count_accesses(const Problem& problem, Function* function) {
-    return accesses_of([&] {
-      stop_if_failed("correct results at " + problem.size, failure_in(problem, function),
-                     large_size_hint);
-    });
+    Failure failure;
+    const Accesses accesses = accesses_of([&] { failure = failure_in(problem, function); });
+    stop_if_failed("correct results at " + problem.size, [&] { return failure; }, large_size_hint);
+    return accesses;
   }
 
   // Prints the counts, and fails if one is above its limit.
   void require_counts(const std::string& size, const std::vector<Count>& counts);
+
+  // Fails if a kernel that call(yours) launches leaves much of a GPU idle. Only a part of each
+  // kernel runs, so the problem can and must be large. Only the emulator can judge this.
+  template <class Call, class Function>
+  void require_full_gpu(const std::string& size, const Call& call, Function* yours,
+                        Function* solution, GridLimits limits = {}) {
+    require_usage(size, [&] { call(yours); }, [&] { call(solution); }, limits);
+  }
+
+  // Names what the counts of this exercise do not show. It is printed if the exercise passes.
+  void leave_to_gpu(const std::string& what) { left_to_gpu_ = what; }
 
   // Prints the verdict for an exercise in which nothing failed, and returns the exit code.
   [[nodiscard]] int finish() const;
@@ -123,7 +154,10 @@ class Grader {
   }
 
   static Accesses accesses_of(const stopwatch::Launch& launch);
-  void stop_if_failed(const std::string& what, const Failure& failure, const std::string& hint);
+  void stop_if_failed(const std::string& what, const std::function<Failure()>& attempt,
+                      const std::string& hint);
+  void require_usage(const std::string& size, const stopwatch::Launch& yours,
+                     const stopwatch::Launch& solution, GridLimits limits);
   void race_by_events(const std::string& size, const stopwatch::Work& work,
                       const stopwatch::Launch& yours, const stopwatch::Launch& solution,
                       const SpeedHints& hints);
@@ -131,6 +165,9 @@ class Grader {
   bool grades_solution_;
   std::string method_;      // How the emulator judged the exercise.
   std::string not_judged_;  // What it could not judge.
+  std::string left_to_gpu_ = "the effect of caches and of the loads in flight";
+  std::string counted_size_;  // The heading of the last table.
+  bool has_run_ = false;
 };
 
 // Queues GPU work that takes `us` microseconds.
@@ -141,6 +178,10 @@ double read_known_work_us(double us);
 
 // Runs `code`, and counts its transfers, launches and atomics. Only the emulator can count.
 Transfers count_transfers(const stopwatch::Launch& code);
+
+// Estimates the counts of `code`. Only the emulator can. Call Grader::require_full_gpu first,
+// because one block of a grid that is too small would take a long time.
+Estimate estimate(const stopwatch::Launch& code);
 
 // The whole main() of a grader. The last line of its output starts with "Verdict: ". The exit code
 // is 0 if the exercise passed, 1 if it failed, 2 for a wrong command line, 3 if there is no GPU,

@@ -18,10 +18,10 @@ decltype(exercise::time_steps_ms) time_steps_ms;
 using Profiler = std::function<std::vector<double>(const Steps&)>;
 
 // The step measures its own true duration, because a real sleep can take longer than requested.
-Reading read_host_step(const Profiler& profile, const Launch& code) {
+Reading read_host_step(const Profiler& profile, const Launch& code, double allowed_percent = 5) {
   double true_us = 0;
   const double ms = profile({[] {}, [&] { true_us = wall_us(code); }}).at(1);
-  return {ms, true_us / 1e3, " ms"};
+  return {ms, true_us / 1e3, " ms", allowed_percent};
 }
 
 void judge_clock(testing::Grader& grader, const Profiler& profile) {
@@ -41,6 +41,13 @@ void judge_clock(testing::Grader& grader, const Profiler& profile) {
       "a step that waits for a disk", [&] { return read_host_step(profile, sleep); },
       "A clock that measures CPU time stops while the thread sleeps. Use a clock that measures "
       "wall-clock time.");
+  if (!testing::on_emulator) return;  // Real noise is too large for such a short step.
+  grader.require_near(
+      "a step that is shorter than 1 ms",
+      [&] { return read_host_step(profile, [] { keep_busy(450); }, 25); },
+      "A whole number of milliseconds loses the fraction, and duration_cast<milliseconds> rounds "
+      "down. "
+      "Use std::chrono::duration<double, std::milli>.");
 }
 
 void judge_synchronization(testing::Grader& grader, const Profiler& profile) {

@@ -10,6 +10,7 @@ namespace exercise {
 
 // Runs the steps in order, and returns the time of each step in milliseconds. Each step must start
 // on an idle GPU, and its time includes the GPU work that it queued. Throws if a launch fails.
+// All GPU work is in the default stream.
 std::vector<double> time_steps_ms(const std::vector<std::function<void()>>& steps) {
   using Clock = std::chrono::steady_clock;
   CUDA_CHECK(cudaDeviceSynchronize());  // Earlier GPU work must not count for the first step.

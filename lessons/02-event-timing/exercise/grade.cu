@@ -75,7 +75,7 @@ void judge(testing::Grader& grader) {
           "same start event.");
   require("the host's work is longer than the job", {10e3, 5e3, 30e3},
           "An event cannot get its timestamp before the host has recorded it. Record the end "
-          "events before you call `meanwhile`.");
+          "events before you call `meanwhile`. A host clock cannot leave `meanwhile` out.");
 }
 
 int main(int argc, char** argv) { return testing::grade(argc, argv, judge); }

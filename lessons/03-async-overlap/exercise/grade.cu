@@ -21,7 +21,7 @@ struct Outcome {
   double total_us = 0;
   int prepared = 0, launched = 0;
   int overlapped = 0;  // The frames that were prepared while the GPU was busy.
-  bool in_order = true;
+  bool in_order = true, prepared_all_first = false;
 
   [[nodiscard]] Reading worst_frame() const {
     Reading worst{us[0], known_us(0), " us"};
@@ -42,6 +42,7 @@ Outcome run_frames(decltype(&solution::time_frames_us) time_frames_us, double pr
     keep_busy(prepare_us);
   };
   const ForFrame launch = [&](int k) {
+    run.prepared_all_first |= k == 0 && run.prepared == frames;
     run.in_order &= k == run.launched++ && k < run.prepared;
     testing::launch_known_work(known_us(k));
     CUDA_CHECK(cudaEventRecord(last_frame_done));
@@ -66,7 +67,9 @@ void judge(testing::Grader& grader) {
                  first.overlapped > frames / 2
                      ? ""
                      : concat("this was true for ", first.overlapped, " of ", frames, " frames"),
-                 synchronize_last);
+                 first.prepared_all_first ? "The GPU is idle while you prepare all frames. Launch "
+                                            "each frame as soon as it is prepared."
+                                          : synchronize_last);
 
   grader.require_near(
       "the least accurate frame, with a fast host",

@@ -15,6 +15,9 @@ using Blend = decltype(&solution::blend);
 
 struct Size {
   std::size_t n, offset = 0;
+  [[nodiscard]] std::string text() const {
+    return concat("n = ", n, offset == 0 ? "" : concat(", pointers + ", offset));
+  }
 };
 
 struct Images : testing::Trial<Pixel> {
@@ -23,7 +26,7 @@ struct Images : testing::Trial<Pixel> {
                random_values<Pixel>(at.offset + at.n, 2)) {}
   Images(Size at, const std::vector<Pixel>& first, const std::vector<Pixel>& second)
       : a(first), b(second), work{.bytes_read = 2 * at.n, .bytes_written = at.n} {
-    size = concat("n = ", at.n, at.offset == 0 ? "" : concat(", pointers + ", at.offset));
+    size = at.text();
     offset = at.offset;
     expected.resize(at.n);
     for (std::size_t i = 0; i < at.n; ++i)
@@ -57,25 +60,35 @@ void judge_speed(testing::Grader& grader, Blend yours) {
 // The limits allow two consecutive vectors per thread, which doubles the sectors, and 4-byte
 // accesses, which need four times the requests.
 void judge_counts(testing::Grader& grader, Blend yours) {
-  constexpr std::size_t n = 1 << 16;
+  constexpr std::size_t n = 1 << 24;
+  const DeviceArray<Pixel> a(n + 1), b(n + 1), out(n + 1);
   const std::string whole_vectors =
       " The emulator counts a vector as one access only if you copy the whole vector at once.";
   for (const std::size_t offset : {0, 1}) {
-    const Images images({n, offset});
-    const testing::Accesses mine = grader.count_accesses(images, yours);
-    const testing::Accesses best = grader.count_accesses(images, solution::blend);
+    const std::string size = Size{n, offset}.text();
+    const auto call = [&](Blend blend) {
+      blend(a.data() + offset, b.data() + offset, out.data() + offset, n);
+    };
+    grader.require_full_gpu(size, call, yours, solution::blend);
+    const testing::Estimate mine = testing::estimate([&] { call(yours); });
+    const testing::Estimate best = testing::estimate([&] { call(solution::blend); });
     grader.require_counts(
-        images.size, {{.name = "global memory sectors",
-                       .yours = mine.sectors,
-                       .solution = best.sectors,
-                       .limit = best.sectors * 5 / 2,
-                       .minimum = 3 * n / 32,
-                       .hint = (offset == 0 ? coalescing_hint : alignment_hint) + whole_vectors},
-                      {.name = "global memory requests",
-                       .yours = mine.requests,
-                       .solution = best.requests,
-                       .limit = 5 * best.requests,
-                       .hint = offset == 0 ? vectorizing_hint : alignment_hint}});
+        size, {{.name = "global memory sectors",
+                .yours = mine.sectors,
+                .solution = best.sectors,
+                .limit = best.sectors * 5 / 2,
+                .minimum = n / 32,
+                .hint = (offset == 0 ? coalescing_hint : alignment_hint) + whole_vectors},
+               {.name = "global memory requests",
+                .yours = mine.requests,
+                .solution = best.requests,
+                .limit = 5 * best.requests,
+                .hint = offset == 0 ? vectorizing_hint : alignment_hint},
+               {.name = "threads",
+                .yours = mine.threads,
+                .solution = best.threads,
+                .limit = n / 7,
+                .hint = "Each thread has too few bytes in flight. Give it 16 pixels."}});
   }
 }
 

@@ -73,6 +73,11 @@ void judge_counts(testing::Grader& grader, RunningSums yours) {
                                      .solution = best.bank_conflicts,
                                      .limit = rows.in.size() / 4,
                                      .hint = banks_hint}});
+
+  const Shape large{1 << 17, 64};
+  const DeviceArray<int> in(large.count()), out(large.count());
+  const auto call = [&](RunningSums sums) { sums(in.data(), out.data(), large.rows, large.cols); };
+  grader.require_full_gpu(large.text(), call, yours, solution::running_sums);
 }
 
 void judge(testing::Grader& grader) {

@@ -10,6 +10,8 @@ namespace solution {
 decltype(exercise::gaps_below_peak) gaps_below_peak;
 }
 
+using Gaps = decltype(&solution::gaps_below_peak);
+
 // The highest value is at the start, in the middle or at the end, depending on n.
 std::vector<int> sensor_values(std::size_t n) {
   std::vector<int> values(n);
@@ -27,27 +29,63 @@ struct Sensor : testing::Trial<int> {
     const int highest = *std::max_element(expected.begin(), expected.end());
     for (int& value : expected) value = highest - value;
   }
-  void launch(decltype(&solution::gaps_below_peak) function, int* out) const {
-    function(raw.data(), out, peak.data(), raw.size());
-  }
+  void launch(Gaps function, int* out) const { function(raw.data(), out, peak.data(), raw.size()); }
 
   DeviceArray<int> raw, peak{std::vector{INT32_MAX}};
   Work work{};  // Empty, because the reader should find out how many bytes must move.
 };
 
-void judge(testing::Grader& grader) {
-  const auto yours = grader.pick(exercise::gaps_below_peak, solution::gaps_below_peak);
-  grader.require_right<Sensor, std::size_t>(
-      "correct results at edge-case sizes", {1, 2, 255, 256, 257, 1023, 1025, 10'007, 600'011},
-      yours, "`peak` must start at zero, and it must be final before any gap is computed.");
-
-  if (!grader.gpu_for("the speed")) return;
+void judge_speed(testing::Grader& grader, Gaps yours) {
   grader.race(
       Sensor(large_working_set_bytes() / 2 / (2 * sizeof(int))), yours, solution::gaps_below_peak,
       {.when_far =
            "One kernel takes most of the time. Find it with a profiler, and look at its grid size.",
        .when_near = "Profile it again, and look at the copies too. Is every stage necessary?",
        .near_percent = 50});
+}
+
+void judge_counts(testing::Grader& grader, Gaps yours) {
+  constexpr std::size_t n = 1 << 23;
+  const DeviceArray<int> raw(n), gaps(n), peak(1);
+  CUDA_CHECK(cudaMemsetAsync(raw.data(), 0, raw.bytes()));
+  const auto call = [&](Gaps function) { function(raw.data(), gaps.data(), peak.data(), n); };
+  grader.require_full_gpu(concat("n = ", n), call, yours, solution::gaps_below_peak);
+  grader.require_counts(
+      concat("n = ", n),
+      {{.name = "global atomics",
+        .yours = testing::estimate([&] { call(yours); }).global_atomics,
+        .solution = testing::estimate([&] { call(solution::gaps_below_peak); }).global_atomics,
+        .limit = n / 4,
+        .hint = "Atomics on one address are serialized. Let each thread find the highest of many "
+                "values first: a few thousand blocks are enough to fill a GPU."}});
+
+  const Sensor sensor(1 << 14);
+  const auto copied_by = [&](Gaps function) {
+    return testing::count_transfers([&] { sensor.launch(function, gaps.data()); }).copied_bytes;
+  };
+  const auto moved_by = [&](Gaps function) {  // A copy reads and writes each byte.
+    return 32 * grader.count_accesses(sensor, function).sectors + 2 * copied_by(function);
+  };
+  const std::size_t best = moved_by(solution::gaps_below_peak);
+  grader.require_counts(
+      sensor.size,
+      {{.name = "bytes read and written",
+        .yours = moved_by(yours),
+        .solution = best,
+        .limit = best * 11 / 10,
+        .minimum = 3 * sensor.raw.bytes(),
+        .hint = copied_by(yours) >= sensor.raw.bytes()
+                    ? "A copy reads and writes the whole array. Is every stage necessary?"
+                    : "How often does each value move, and is every access coalesced?"}});
+  grader.leave_to_gpu("the time of each stage, in a profiler's trace");
+}
+
+void judge(testing::Grader& grader) {
+  const auto yours = grader.pick(exercise::gaps_below_peak, solution::gaps_below_peak);
+  grader.require_right<Sensor, std::size_t>(
+      "correct results at edge-case sizes", {1, 2, 255, 256, 257, 1023, 1025, 10'007, 600'011},
+      yours, "`peak` must start at zero, and it must be final before any gap is computed.");
+  (testing::on_emulator ? judge_counts : judge_speed)(grader, yours);
 }
 
 int main(int argc, char** argv) { return testing::grade(argc, argv, judge); }

@@ -28,7 +28,11 @@ void judge(testing::Grader& grader) {
   filter_that_takes(0)(one.data(), 1, nullptr);  // The warm-up.
   finish_launches();
 
-  for (const double kernel_us : {5000, 9000}) {
+  // A long kernel hides a `show_status` that follows the launch. Real noise is too large for a
+  // short one.
+  std::vector<double> lengths_us = {5000, 9000};
+  if (testing::on_emulator) lengths_us.push_back(1000);
+  for (const double kernel_us : lengths_us) {
     const auto read = [&] {
       std::vector<float> samples(1 << 23, 41);
       int shown = 0;

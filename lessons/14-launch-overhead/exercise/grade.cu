@@ -85,6 +85,11 @@ void judge_counts(testing::Grader& grader, Prepare yours) {
                                        .limit = 25,
                                        .minimum = 1,
                                        .hint = graph_hint}});
+
+  // The problem is too small to fill a GPU, but it is too large for a few warps.
+  const auto call = [](Prepare prepare) { Ring(16'384, prepare).frame(); };
+  grader.require_full_gpu("n = 16384", call, yours, solution::prepare,
+                          {.sms = 1, .warps_per_sm = 8});
 }
 
 void judge(testing::Grader& grader) {

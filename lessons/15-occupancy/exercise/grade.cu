@@ -11,6 +11,8 @@ namespace solution {
 decltype(exercise::apply_table) apply_table;
 }
 
+using ApplyTable = decltype(&solution::apply_table);
+
 struct Size {
   std::size_t n;
   unsigned entries;
@@ -32,7 +34,7 @@ struct Lookup : testing::Trial<float> {
         work{.bytes_read = in.bytes(), .bytes_written = in.bytes()} {
     for (const unsigned index : indices) expected.push_back(values[index]);
   }
-  void launch(decltype(&solution::apply_table) apply_table, float* out) const {
+  void launch(ApplyTable apply_table, float* out) const {
     apply_table(in.data(), table.data(), static_cast<unsigned>(table.size()), out, in.size());
   }
 
@@ -40,6 +42,35 @@ struct Lookup : testing::Trial<float> {
   DeviceArray<float> table;
   Work work;
 };
+
+void judge_speed(testing::Grader& grader, ApplyTable yours) {
+  grader.race(Lookup(Size{large_working_set_bytes() / 16, 256}), yours, solution::apply_table,
+              {.when_far = "How many SMs does your GPU have, and how many warps does each one get?",
+               .when_near = "Ask the occupancy API how many of your blocks fit on one SM. Which "
+                            "resource runs out first?",
+               .near_percent = 15,
+               .pass_percent = 85});
+}
+
+void judge_counts(testing::Grader& grader, ApplyTable yours) {
+  constexpr std::size_t n = 1 << 22;
+  const DeviceArray<unsigned> in(n);
+  const DeviceArray<float> table(256), out(n);
+  CUDA_CHECK(cudaMemsetAsync(in.data(), 0, in.bytes()));
+  const auto call = [&](ApplyTable apply) { apply(in.data(), table.data(), 256, out.data(), n); };
+  const std::string size = concat("n = ", n);
+  grader.require_full_gpu(size, call, yours, solution::apply_table,
+                          {.warps_per_sm = 24, .counts_shared_memory = true});
+  grader.require_counts(
+      size,
+      {{.name = "sectors written",
+        .yours = testing::estimate([&] { call(yours); }).stored_sectors,
+        .solution = testing::estimate([&] { call(solution::apply_table); }).stored_sectors,
+        .limit = n / 2,
+        .minimum = n / 16,
+        .hint = "Keep the accesses coalesced: neighboring threads write neighboring elements."}});
+  grader.leave_to_gpu("whether registers limit the occupancy, and what filling the table costs");
+}
 
 void judge(testing::Grader& grader) {
   const auto yours = grader.pick(exercise::apply_table, solution::apply_table);
@@ -50,14 +81,7 @@ void judge(testing::Grader& grader) {
   grader.require_right<Lookup>(
       "correct results at edge-case sizes", sizes, yours,
       "Does the shared memory hold the whole table? Its size in a launch is in bytes.");
-
-  if (!grader.gpu_for("the speed")) return;
-  grader.race(Lookup(Size{large_working_set_bytes() / 16, 256}), yours, solution::apply_table,
-              {.when_far = "How many SMs does your GPU have, and how many warps does each one get?",
-               .when_near = "Ask the occupancy API how many of your blocks fit on one SM. Which "
-                            "resource runs out first?",
-               .near_percent = 15,
-               .pass_percent = 85});
+  (testing::on_emulator ? judge_counts : judge_speed)(grader, yours);
 }
 
 int main(int argc, char** argv) { return testing::grade(argc, argv, judge); }

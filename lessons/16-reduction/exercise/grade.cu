@@ -37,6 +37,9 @@ struct Vectors : testing::Trial<float> {
 constexpr const char* atomics_hint =
     "Atomics on one address are serialized. Add the products within each thread and each warp "
     "first.";
+constexpr const char* fewer_warps_hint =
+    "One atomic per warp is still too many, because there are so many warps. Launch one wave of "
+    "blocks with a grid-stride loop, or add the sums of each block first.";
 constexpr const char* loads_hint =
     "Let each thread add many products in a grid-stride loop, in which neighboring threads read "
     "neighboring elements.";
@@ -48,23 +51,29 @@ void judge_speed(testing::Grader& grader, Dot yours) {
 }
 
 void judge_counts(testing::Grader& grader, Dot yours) {
-  constexpr std::size_t n = 1 << 16;
-  const Vectors vectors(n);
-  const DeviceArray<float> result(1);
-  const auto atomics_of = [&](Dot dot) {
-    return testing::count_transfers([&] { vectors.launch(dot, result.data()); }).global_atomics;
-  };
-  grader.require_counts(vectors.size,
+  constexpr std::size_t n = 1 << 23;
+  const DeviceArray<float> a(n), b(n), result(1);
+  const auto call = [&](Dot dot) { dot(a.data(), b.data(), n, result.data()); };
+  grader.require_full_gpu(concat("n = ", n), call, yours, solution::dot);
+  const testing::Estimate mine = testing::estimate([&] { call(yours); });
+  const testing::Estimate best = testing::estimate([&] { call(solution::dot); });
+  const bool adds_in_warps = mine.global_atomics <= mine.threads / 32;
+  grader.require_counts(concat("n = ", n),
                         {{.name = "global atomics",
-                          .yours = atomics_of(yours),
-                          .solution = atomics_of(solution::dot),
-                          .limit = n / 32,
-                          .hint = atomics_hint},
+                          .yours = mine.global_atomics,
+                          .solution = best.global_atomics,
+                          .limit = n / 256,
+                          .hint = adds_in_warps ? fewer_warps_hint : atomics_hint},
+                         {.name = "threads",
+                          .yours = mine.threads,
+                          .solution = best.threads,
+                          .limit = n / 3,
+                          .hint = loads_hint},
                          {.name = "global memory sectors",
-                          .yours = grader.count_accesses(vectors, yours).sectors,
-                          .solution = grader.count_accesses(vectors, solution::dot).sectors,
-                          .limit = n / 2,
-                          .minimum = n / 4,
+                          .yours = mine.sectors,
+                          .solution = best.sectors,
+                          .limit = best.sectors * 5 / 2,
+                          .minimum = n / 8,
                           .hint = loads_hint}});
 }
 
