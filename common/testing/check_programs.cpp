@@ -54,13 +54,15 @@ struct Program : testing::ScratchFolder {
 
   void check_sizes(bool has_gpu, bool holds_data) {
     if (!contains(out, "--size")) return rejects(2, "'--size' is not a flag", {"--size", "10"});
-    const std::string beyond_memory = contains(out, "ROWSxCOLS") ? "2^20x2^20" : "2^40";
+    const bool has_three_sides = contains(out, "MxNxK");
+    std::string beyond_memory = contains(out, "ROWSxCOLS") ? "2^20x2^20" : "2^40";
+    if (has_three_sides) beyond_memory = "2^20x2^20x64";
     rejects(2, "--size '0'.*2\\^40", {"--size", "0"});
     if (holds_data)
       rejects(1, has_gpu ? "too little GPU memory" : "too little host memory",
               {"--size", beyond_memory});
     run(0, {"--size", "1", "--repeats", "1"});
-    CHECK(contains(out, "\nSize: 1 "));
+    CHECK(contains(out, has_three_sides ? "\nSize: 1x1x1 " : "\nSize: 1 "));
   }
 
   fs::path path;

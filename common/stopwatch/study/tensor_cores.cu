@@ -31,8 +31,8 @@ void call_cublas(const char* name, Arguments... arguments) {
   auto* const function = cublas.find<int(Arguments...)>(name);
   const int status = function == nullptr ? -1 : function(arguments...);
   if (status == 0) return;
-  throw std::runtime_error(concat("the limit of the Tensor Cores cannot be measured: ", name,
-                                  " returned ", status, ". bf16 needs compute capability 8.0"));
+  throw std::runtime_error(
+      concat("the limit of the Tensor Cores cannot be measured: ", name, " returned ", status));
 }
 
 // Zeros would need less power, and so give a limit that real data cannot reach. These bits have a
@@ -46,6 +46,11 @@ struct RandomFloat16 {
 }  // namespace
 
 Measurement measure_tensor_cores(Arithmetic kind, const Settings& settings) {
+  const int oldest = kind == Arithmetic::bf16 ? 8 : 7;
+  if (device_attribute(cudaDevAttrComputeCapabilityMajor) < oldest) {
+    throw std::runtime_error(
+        concat("Tensor Cores for this type need compute capability ", oldest, ".0"));
+  }
   constexpr int n = 4096, plain = 0, transposed = 1, cuda_r_16f = 2, cuda_r_16bf = 14;
   constexpr std::size_t count = std::size_t{n} * n;
   const int type = kind == Arithmetic::bf16 ? cuda_r_16bf : cuda_r_16f;

@@ -76,7 +76,12 @@ __global__ void find_wrong(const T* data, std::size_t n, Values values, DeviceMi
   double largest = 0;
   for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
     const auto expected = values(i);
-    if (data[i] == expected) continue;  // Always false for NaN.
+    if constexpr (Number<T> && std::is_class_v<T> &&
+                  sizeof(T) <= 2) {  // Old GPUs lack == for these.
+      if (static_cast<float>(data[i]) == static_cast<float>(expected)) continue;
+    } else if (data[i] == expected) {  // Always false for NaN.
+      continue;
+    }
     if (count++ == 0) first = i;
     if constexpr (Number<T>) {
       using Wide = std::conditional_t<std::is_arithmetic_v<T>, double, float>;

@@ -1,4 +1,7 @@
-// Grades exercise 18.
+// Grades exercise 18. It counts in the same way with and without a GPU, because on many GPUs the
+// tensor cores are so slow that they hide these bank conflicts.
+#include <array>
+
 #include "../kernels/matmul.cuh"
 #include "testing/grader.cuh"
 
@@ -6,77 +9,75 @@ using namespace stopwatch;
 
 namespace exercise {
 void multiply(const Matmul& job);
-}
+unsigned place_of(unsigned row, unsigned chunk);
+}  // namespace exercise
 namespace solution {
 decltype(exercise::multiply) multiply;
-}
+decltype(exercise::place_of) place_of;
+}  // namespace solution
 
 using Multiply = decltype(&solution::multiply);
 
-struct Sides {
-  std::size_t m, n, k;
-};
-
-// Small integers, so that every sum is exact. The rows repeat, so that the reference is quick.
-constexpr std::size_t period = 131;
-float value(std::size_t row, std::size_t col, std::uint64_t seed) {
-  return static_cast<float>(Random<std::int8_t>{seed}(col * period + row % period) % 8);
-}
-
-std::vector<Number> matrix(std::size_t rows, std::size_t cols, std::uint64_t seed) {
-  std::vector<Number> numbers(rows * cols);
-  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = value(i / cols, i % cols, seed);
+// Small integers, so that every sum is exact.
+std::vector<Number> integers(std::size_t count, std::uint64_t seed) {
+  std::vector<Number> numbers(count);
+  for (std::size_t i = 0; i < count; ++i)
+    numbers[i] = static_cast<float>(Random<std::int8_t>{seed}(i) % 8);
   return numbers;
 }
 
+// C is one whole tile.
 struct Product : testing::Trial<Number> {
-  explicit Product(Sides at)
-      : Trial{.size = concat(at.m, "x", at.n, "x", at.k), .cols = at.n},
-        sides(at),
-        a(matrix(at.m, at.k, 1)),
-        b(matrix(at.n, at.k, 2)),
-        work{.operations = 2 * at.m * at.n * at.k} {
-    for (std::size_t i = 0; i < at.m * at.n; ++i) {
-      const std::size_t row = i / at.n, col = i % at.n, first = row % period * at.n + col % period;
-      float sum = first < i ? static_cast<float>(expected[first]) : 0;
-      for (std::size_t k = 0; first == i && k < at.k; ++k)
-        sum += value(row, k, 1) * value(col, k, 2);
+  static constexpr std::size_t side = 128;
+
+  explicit Product(std::size_t k)
+      : Trial{.size = concat("K = ", k), .cols = side},
+        a(integers(side * k, 1)),
+        b(integers(side * k, 2)) {
+    const std::vector<Number> x = a.to_host(), y = b.to_host();
+    for (std::size_t i = 0; i < side * side; ++i) {
+      float sum = 0;
+      for (std::size_t j = 0; j < k; ++j) {
+        sum += static_cast<float>(x[i / side * k + j]) * static_cast<float>(y[i % side * k + j]);
+      }
       expected.emplace_back(sum);
     }
   }
   void launch(Multiply multiply, Number* c) const {
-    multiply({a.data(), b.data(), c, sides.m, sides.n, sides.k});
+    multiply({a.data(), b.data(), c, side, side, a.size() / side});
   }
 
-  Sides sides;
   DeviceArray<Number> a, b;
-  Work work;
 };
 
-constexpr const char* banks_hint =
-    "ldmatrix reads the same chunk of 8 neighboring rows at once. Write down index(row, 0) % 8 for "
-    "the rows 0 to 7. There is no conflict if these eight numbers all differ.";
+// The extra passes to read one slice. A chunk covers 4 banks, so there are 8 groups of banks.
+std::size_t bank_conflicts(decltype(&solution::place_of) place_of) {
+  std::size_t conflicts = 0;
+  for (unsigned chunk = 0; chunk < 4; ++chunk) {
+    for (unsigned first = 0; first < Product::side; first += 8) {
+      std::array<std::size_t, 8> uses{};
+      for (unsigned row = first; row < first + 8; ++row) ++uses[place_of(row, chunk) % 8];
+      conflicts += std::ranges::max(uses) - 1;
+    }
+  }
+  return conflicts;
+}
 
 void judge(testing::Grader& grader) {
   if (const std::string reason = why_no_tensor_cores(); !reason.empty()) {
-    throw std::runtime_error(reason + " Use the emulator: cmake --workflow --preset host");
+    throw std::runtime_error(reason + " Use the emulator: configure with -DSTOPWATCH_HOST_ONLY=ON");
   }
-  const Multiply yours = grader.pick(exercise::multiply, solution::multiply);
-  grader.require_right<Product>("correct results", std::vector<Sides>{{128, 128, 32}, {33, 9, 77}},
-                                yours, "Each chunk needs a place of its own, below `size`.");
-  if (!testing::on_emulator) {
-    grader.race(Product({2048, 2048, 2048}), yours, solution::multiply, {.when_far = banks_hint});
-    return;
-  }
-  const Product product({128, 128, 64});
-  const testing::Accesses mine = grader.count_accesses(product, yours);
-  const testing::Accesses best = grader.count_accesses(product, solution::multiply);
-  // Padding is a good answer too. It can leave a few conflicts in the stores.
-  grader.require_counts(product.size, {{.name = "shared memory bank conflicts",
-                                        .yours = mine.bank_conflicts,
-                                        .solution = best.bank_conflicts,
-                                        .limit = 256,
-                                        .hint = banks_hint}});
+  grader.require_right<Product>("correct results", std::vector<std::size_t>{64, 37},
+                                grader.pick(exercise::multiply, solution::multiply),
+                                "Each chunk needs a place of its own, below `size`.");
+  grader.require_counts(
+      "one slice",
+      {{.name = "bank conflicts of ldmatrix",
+        .yours = bank_conflicts(grader.pick(exercise::place_of, solution::place_of)),
+        .solution = bank_conflicts(solution::place_of),
+        .hint =
+            "ldmatrix reads the same chunk of 8 neighboring rows at once. Write down "
+            "index(row, 0) % 8 for the rows 0 to 7. There is no conflict if all eight differ."}});
 }
 
 int main(int argc, char** argv) { return testing::grade(argc, argv, judge); }

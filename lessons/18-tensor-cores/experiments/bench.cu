@@ -65,7 +65,7 @@ std::vector<Sides> random_sizes() {
 
 void bench(Lesson& lesson) {
   const Sides sides = chosen_sides(lesson.options(), 4096);
-  if (!tensor_cores_for(lesson, "the comparison of tuned with cublas")) return;
+  if (!tensor_cores_for(lesson, "the comparison of tuned with cublas", sides)) return;
   if (lesson.options().shape) return compare_at(lesson, "tensor-goal", "the given sizes", {sides});
   claim_goal(
       lesson,

@@ -4,6 +4,20 @@
 
 constexpr Arithmetic tensor_cores = uses_bf16 ? Arithmetic::bf16 : Arithmetic::fp16;
 
+// For each k, a tile loads one number per row and per column, and does two FLOP per element.
+void show_intensities(Lesson& lesson, Sides sides) {
+  Table table{.title = "Arithmetic intensity, per byte from global memory", .id = "intensities"};
+  const auto add = [&](const char* name, double rows, double cols) {
+    table.add(name).with("FLOP per byte", 2 * rows * cols / ((rows + cols) * sizeof(Number)));
+  };
+  add("step 1", wmma_tile, wmma_tile);
+  add("steps 2 to 5", tile, tile);
+  add("steps 6 to 8", WideRing::rows, WideRing::cols);
+  add("step 9", 2 * WideRing::rows, WideRing::cols);
+  add("each input only once", static_cast<double>(sides.m), static_cast<double>(sides.n));
+  lesson.show(table);
+}
+
 Table time_steps(const Workload& workload, Sides sides, const Settings& settings) {
   Table table{.title = "Tensor core steps",
               .size = sides.text(),
@@ -53,7 +67,8 @@ Table time_plans(const Workload& workload, Sides sides, const Settings& settings
 void run_experiments(Lesson& lesson) {
   const bool is_large_gpu = lesson.has_gpu() && lesson.device().multiprocessors >= 64;
   const Sides sides = chosen_sides(lesson.options(), is_large_gpu ? 4096 : 2048);
-  if (!tensor_cores_for(lesson, "the speed of each step, and the timing traps")) return;
+  show_intensities(lesson, sides);
+  if (!tensor_cores_for(lesson, "the speed of each step, and the timing traps", sides)) return;
   const Workload workload(sides);
   const Table table = time_steps(workload, sides, lesson.settings());
   lesson.show(table);

@@ -144,9 +144,14 @@ class Workload {
 };
 
 // Returns whether the experiments can run. If not, the output says why.
-inline bool tensor_cores_for(Lesson& lesson, const std::string& part) {
+inline bool tensor_cores_for(Lesson& lesson, const std::string& part, Sides sides) {
   if (!lesson.gpu_for(part)) return false;
+  require_device_memory(sides.device_bytes());
   const std::string reason = why_no_tensor_cores();
-  lesson.say(reason.empty() ? concat("The numbers are ", uses_bf16 ? "bf16." : "fp16.") : reason);
+  if (reason.empty()) {
+    lesson.say(concat("The numbers are ", uses_bf16 ? "bf16." : "fp16."));
+  } else {
+    lesson.claim({.text = "The claims about tensor cores.", .id = "all", .unless = reason});
+  }
   return reason.empty();
 }

@@ -30,6 +30,7 @@ static __global__ void __launch_bounds__(tile_threads) matmul_tma(GRID_CONSTANT 
     const unsigned stage = slice % TmaStages::count;
     stages.full[stage].wait(slice / TmaStages::count);
     sums.add(stages.slices[stage]);
+    fence_before_tma();
     __syncthreads();  // All warps have finished this slice, so its stage is free.
     start_loading(slice + TmaStages::count);
   }

@@ -54,7 +54,7 @@ inline TensorMap tensor_map(const Number* matrix, std::size_t rows, std::size_t 
   }();
   const cuuint64_t sides[] = {cols, rows}, row_bytes = cols * sizeof(Number);
   const cuuint32_t box[] = {depth, box_rows}, element_steps[] = {1, 1};
-  CUtensorMap map;
+  alignas(128) CUtensorMap map;  // With MSVC, the type alone is not aligned.
   const CUresult status = encode(
       &map, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 2, const_cast<Number*>(matrix), sides, &row_bytes,
       box, element_steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,

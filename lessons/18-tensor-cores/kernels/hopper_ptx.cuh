@@ -80,7 +80,7 @@ __device__ inline void tma_load_for_both(Chunk* to, const TensorMap& matrix, uns
       "l"(&matrix), "r"(col), "r"(row), "r"(shared_address(&barrier)), "h"(blocks));
 }
 
-// Makes this thread's writes to shared memory visible to the TMA.
+// Orders this thread's accesses to shared memory before those of the TMA.
 __device__ inline void fence_before_tma() { HOPPER_PTX("fence.proxy.async.shared::cta;" ::); }
 
 __device__ inline void tma_store(const TensorMap& matrix, unsigned row, unsigned col,

@@ -78,8 +78,8 @@ struct WarpSums {
       }
       for (unsigned i = 0; i < down; ++i) {
         for (unsigned j = 0; j < down; ++j) {
-          mma(sums[i][2 * j], a[i], b[j][0], b[j][1]);      // The upper 8 of these rows of B.
-          mma(sums[i][2 * j + 1], a[i], b[j][2], b[j][3]);  // The lower 8.
+          mma(sums[i][2 * j], a[i], b[j][0], b[j][1]);      // Rows 0 to 7 of these rows of B.
+          mma(sums[i][2 * j + 1], a[i], b[j][2], b[j][3]);  // Rows 8 to 15.
         }
       }
       // end of listing
