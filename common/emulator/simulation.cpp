@@ -22,16 +22,13 @@ namespace {
 using Place = std::pair<std::string, int>;  // A file's name, and a line.
 
 // The innermost line of the reader's code that contains the instruction, if addr2line can find it.
-// An atomic operation has no place, because it is counted separately.
 Place place_of([[maybe_unused]] const void* instruction) {
 #ifdef __linux__
-  static const std::regex atomic(R"(^(_Z\d+)?atomic[A-Z]|^_Z(St|NSt3__1)\d+_*exchange)");
   static const std::regex place(R"(([^/]+\.cuh?):(\d+))");
   const std::string program = "/proc/" + std::to_string(getpid()) + "/exe";
   const std::string address = text_of("%p", static_cast<const char*>(instruction) - 1);
-  std::istringstream frames(runners::run({"addr2line", "-ife", program, address}).output);
-  for (std::string function, line; std::getline(frames, function) && std::getline(frames, line);) {
-    if (std::regex_search(function, atomic)) return {};
+  std::istringstream frames(runners::run({"addr2line", "-ie", program, address}).output);
+  for (std::string line; std::getline(frames, line);) {
     std::smatch found;
     if (std::regex_search(line, found, place)) return {found[1], std::stoi(found[2])};
   }
@@ -69,7 +66,7 @@ std::string count_kernel(const Launch& launch, const std::function<void()>& run)
   for (const auto& [instruction, counts] : count_by_instruction(run)) {
     if (!places.contains(instruction)) places[instruction] = place_of(instruction);
     const bool is_store = counts.global_stores.count + counts.shared_stores.count > 0;
-    if (!places[instruction].first.empty()) lines[{places[instruction], is_store}] += counts;
+    lines[{places[instruction], is_store}] += counts;
   }
   std::string text = text_of("  kernel %s\n", launch.kernel);
   for (const auto& [key, counts] : lines) text += describe(key.first, counts);
@@ -104,10 +101,8 @@ class Output : public std::streambuf {
 
   // Counting is slow, so the repeated launches of a measurement are not counted.
   void run_kernel(const Launch& launch, const char* id, const std::function<void()>& run) {
-    const dim3 grid = launch.grid, block = launch.block;
     const std::string name = launch.kernel;
-    const std::int64_t threads =
-        std::int64_t{grid.x} * grid.y * grid.z * block.x * block.y * block.z;
+    const auto threads = static_cast<std::int64_t>(launch.blocks() * launch.block_size());
     if (name == "read_zeros") return;  // The cache flush of timer.cuh. There is no cache.
     if (shows_ == Shows::counts && name != "spin" && counted_.emplace(id, threads).second) {
       counts_ += count_kernel(launch, run);
