@@ -60,8 +60,9 @@ __device__ inline std::size_t first_index() {
 __device__ inline std::size_t all_threads() { return std::size_t{gridDim.x} * blockDim.x; }
 
 __global__ void spread(const int* now, int* next, std::size_t n) {
-  const std::size_t i = first_index();
-  if (i < n) next[i] = i == 0 || i == n - 1 ? now[i] : (now[i - 1] + 2 * now[i] + now[i + 1]) / 4;
+  for (std::size_t i = first_index(); i < n; i += all_threads()) {
+    next[i] = i == 0 || i == n - 1 ? now[i] : (now[i - 1] + 2 * now[i] + now[i + 1]) / 4;
+  }
 }
 
 __global__ void save(const int* from, int* to) { *to = *from; }
@@ -229,7 +230,7 @@ std::vector<int> simulate(std::vector<int>& rod, int steps) {
   std::vector<int> middles(steps);
   DeviceBuffer<int> now(rod), next(rod), saved(middles);
   for (int step = 0; step < steps; ++step) {
-    spread<<<blocks_for(n, 128), 128>>>(now.data(), next.data(), n);
+    spread<<<is("one-block") ? 1 : blocks_for(n, 128), 128>>>(now.data(), next.data(), n);
     std::swap(now, next);
     save<<<1, 1>>>(now.data() + n / 2, saved.data() + step);
     if (is("sync-each-step")) synchronize();

@@ -100,6 +100,12 @@ void judge_counts(testing::Grader& grader, Simulate yours) {
                                     .solution = best.synchronizations,
                                     .limit = few,
                                     .hint = each_step_hint}});
+
+  // A step is too short to need a whole GPU, but one block for all steps is too slow.
+  Cells cells(1 << 16);
+  const auto call = [&](Simulate simulate) { simulate(cells, 2); };
+  grader.require_full_gpu(concat(cells.size(), " cells"), call, yours, solution::simulate,
+                          {.sms = 8, .warps_per_sm = 4});
 }
 
 void judge(testing::Grader& grader) {
