@@ -9,7 +9,6 @@ from pathlib import Path
 from repository import LESSONS
 
 from changes import patched
-from excerpts import without_markers
 from recordings import recorded_text
 from standalone import TIMER, inlined
 
@@ -29,13 +28,9 @@ remove the lines marked `-`, add the lines marked `+`, and run the cell again.
 
 In Colab, first choose **Runtime > Change runtime type** and select a GPU. Then run the next two cells.
 The first defines `%%cuda`, which compiles and runs a cell. You can add `nvcc` options after it, as in
-`%%cuda -G`. The second saves `timer.cuh`, the small header that every example includes.
-
-A few lessons also need **the course's source**, and say so. Upload its `.zip` or `.tar.gz` file, with
-`stopwatch` in the name (in Colab, use **Files** on the left), or put its folder beside this notebook."""
+`%%cuda -G`. The second saves `timer.cuh`, the small header that every example includes."""
 
 MAGIC = '''\
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -43,25 +38,9 @@ from IPython.core.error import UsageError
 from IPython.core.magic import register_cell_magic
 
 
-def find_course():
-    """Returns the folder of the course's source, or None."""
-    for archive in [*Path().glob("*stopwatch*.zip"), *Path().glob("*stopwatch*.tar.gz")]:
-        if not Path("course").exists():
-            shutil.unpack_archive(archive, "course")
-    for folder in [Path(), Path(".."), *Path().glob("*"), *Path().glob("course/**/")]:
-        if (folder / "common/timer.cuh").exists():
-            print(f"The course's source is in {folder.resolve()}")
-            return folder
-    print("This cell did not run, because it needs the course's source. See Setup, at the top.")
-
-
 @register_cell_magic
 def cuda(options, source):
     """Compiles the cell with nvcc, and runs the program."""
-    if '#include "lessons/' in source:
-        if not (course := find_course()):
-            return
-        options += f' -I. -I"{course}"'
     Path("example.cu").write_text("\\n" + source)  # Line numbers then match those of the cell.
     Path("example").unlink(missing_ok=True)
     command = f"nvcc -std=c++17 -O3 -g -arch=native {options} example.cu -o example && ./example"
@@ -72,18 +51,25 @@ def cuda(options, source):
     if result.returncode != 0:
         raise UsageError("The example failed. See the message above.")'''
 
-LONGEST_CELL = 300  # In lines. A longer example includes its kernels from the course's source.
-LONG_TEXT = """\
-This lesson's kernels are too long for a cell, so it needs **the course's source** (see Setup). To
-change a kernel, edit its file there."""
-
 DOCTOR_LESSON = "13-timing-doctor"
 DOCTOR_TEXT = """\
-The next cell needs **the course's source** (see Setup). It builds the doctor, which takes a few
-minutes, and runs it on the example that you ran last. Without a GPU, it reads a saved trace. The
-recorded output has the line numbers of the lesson's `example.cu`; yours will be those of the cell."""
+The next cell needs **the course's source**. Upload its `.zip` or `.tar.gz` file, with `stopwatch` in
+the name (in Colab, use **Files** on the left), or put its folder beside this notebook.
+
+The cell builds the doctor, which takes a few minutes, and runs it on the example that you ran last.
+Without a GPU, it reads a saved trace. The recorded output has the line numbers of the lesson's
+`example.cu`; yours will be those of the cell."""
 DOCTOR = """\
-if course := find_course():
+import shutil
+
+for archive in [*Path().glob("*stopwatch*.zip"), *Path().glob("*stopwatch*.tar.gz")]:
+    if not Path("course").exists():
+        shutil.unpack_archive(archive, "course")
+folders = [Path(), Path(".."), *Path().glob("*"), *Path().glob("course/**/")]
+course = next((folder for folder in folders if (folder / "common/timer.cuh").exists()), None)
+if course is None:
+    print("This cell did not run, because it needs the course's source. See the text above.")
+else:
     has_gpu = subprocess.getstatusoutput("nvidia-smi")[0] == 0
     print("Tracing ./example." if has_gpu else "No GPU was found, so this is the saved trace.")
     trace = course / "lessons/13-timing-doctor/traces/example.trace"
@@ -169,10 +155,6 @@ def lesson_cells(lesson: Path) -> list[Cell]:
     whole = inlined(lesson / "example.cu", {TIMER})
     change = change_to_try(lesson, whole)
     source = '#include "timer.cuh"\n' + without_unused(whole, change)
-    if source.count("\n") > LONGEST_CELL:
-        idea += "\n\n" + LONG_TEXT
-        source = without_markers((lesson / "example.cu").read_text(encoding="utf-8"))
-        source = source.replace('#include "kernels', f'#include "lessons/{lesson.name}/kernels')
     cells = [
         markdown(f"## {title}\n\n{prediction}\n\n{idea}"),
         code(f"%%cuda\n{source}", recorded_text(f"example-{lesson.name[:2]}")),
