@@ -11,6 +11,18 @@ struct SmallSizes {
 };
 using SmallTiles = Tiling<SmallSizes>;
 
+// A block also computes the part of its tile that is outside C. So a narrow C gets narrow tiles, of
+// 32 or 64 columns, whose four warps are one below the other.
+template <unsigned Cols>
+struct NarrowSizes {
+  static constexpr unsigned rows = 128, cols = Cols;
+  static constexpr unsigned thread_rows = 8, thread_cols = Cols / 8;
+  static constexpr unsigned depth = 16;
+  static constexpr unsigned blocks_per_sm = Cols == 32 ? 4 : 3;
+};
+using NarrowTiles = Tiling<NarrowSizes<64>>;
+using VeryNarrowTiles = Tiling<NarrowSizes<32>>;
+
 // These three values were chosen so that the estimate makes good choices on an H100.
 constexpr double small_tile_cost = 1.15;  // Small tiles need more loads for each multiply-add.
 constexpr double fixed_columns = 64;      // The cost of a block's start and end, in columns of A.
@@ -27,9 +39,18 @@ double estimated_time(std::size_t blocks, double columns, unsigned sms) {
   return blocks_on_one_sm * T::rows * T::cols * (columns + fixed_columns) * cost;
 }
 
+// True if C is one narrow tile wide, and has enough of these tiles to fill all SMs.
+inline bool is_tall_and_narrow(std::size_t m, std::size_t n, unsigned sms) {
+  return n <= NarrowTiles::cols && NarrowTiles::tiles(m, n) >= sms * NarrowTiles::blocks_per_sm;
+}
+
 inline void launch_tile_choice(const float* a, const float* b, float* c, std::size_t m,
                                std::size_t k, std::size_t n) {
   const unsigned sms = sm_count();
+  if (is_tall_and_narrow(m, n, sms)) {
+    if (n <= VeryNarrowTiles::cols) return launch_pipeline<VeryNarrowTiles>(a, b, c, m, k, n);
+    return launch_pipeline<NarrowTiles>(a, b, c, m, k, n);
+  }
   const auto columns = static_cast<double>(k);
   if (estimated_time<SmallTiles>(SmallTiles::tiles(m, n), columns, sms) <
       estimated_time<LargeTiles>(LargeTiles::tiles(m, n), columns, sms)) {

@@ -70,8 +70,10 @@ inline bool has_async_copies() {
 inline void launch_tuned(const float* a, const float* b, float* c, std::size_t m, std::size_t k,
                          std::size_t n) {
   if (!has_async_copies()) return launch_double_buffering(a, b, c, m, k, n);
-  const Split with_large = best_split<LargeTiles>(m, k, n, sm_count());
-  const Split with_small = best_split<SmallTiles>(m, k, n, sm_count());
+  const unsigned sms = sm_count();
+  if (is_tall_and_narrow(m, n, sms)) return launch_tile_choice(a, b, c, m, k, n);
+  const Split with_large = best_split<LargeTiles>(m, k, n, sms);
+  const Split with_small = best_split<SmallTiles>(m, k, n, sms);
   if (with_small.time < with_large.time) {
     launch_split_k<SmallTiles>(a, b, c, m, k, n, with_small.parts);
   } else {

@@ -78,6 +78,8 @@ void check_every_step(Sizes sizes, std::size_t offset = 0) {
   // tuned chooses only one of these for each size.
   check("2 parts of large tiles", [](auto... all) { launch_split_k<LargeTiles>(all..., 2); });
   check("3 parts of small tiles", [](auto... all) { launch_split_k<SmallTiles>(all..., 3); });
+  if (sizes.n <= 64) check("narrow tiles", launch_pipeline<NarrowTiles>);
+  if (sizes.n <= 32) check("very narrow tiles", launch_pipeline<VeryNarrowTiles>);
 }
 
 TEST_CASE("every matrix multiplication is correct at sizes around each tile size") {
@@ -97,6 +99,7 @@ TEST_CASE("every matrix multiplication is correct for long, narrow and unaligned
     check_every_step(sizes);
   }
   for (const std::size_t offset : {0, 1, 2, 3}) check_every_step({130, 100, 260}, offset);
+  for (const std::size_t offset : {0, 1}) check_every_step({260, 50, 24}, offset);
 }
 
 TEST_CASE("every matrix multiplication is correct with more than 2^31 elements (large)") {
@@ -115,6 +118,12 @@ TEST_CASE("every matrix multiplication is correct with more than 2^31 elements (
             }) == "");
     }
   }
+}
+
+TEST_CASE("narrow tiles are used only if C is narrow and they fill the GPU") {
+  CHECK(is_tall_and_narrow(1'000'003, 64, 132));
+  CHECK(!is_tall_and_narrow(1'000'003, 65, 132));
+  CHECK(!is_tall_and_narrow(4096, 8, 132));
 }
 
 TEST_CASE("K is split only if the tiles cannot keep all SMs equally busy") {
