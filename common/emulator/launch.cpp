@@ -129,10 +129,8 @@ void run_blocks(const Launch& launch, const std::function<void()>& thread) {
   gridDim = launch.grid;
   blockDim = launch.block;
   threads = blockDim.x * blockDim.y * blockDim.z;
-  const std::uint64_t blocks = launch.blocks();
-  // The second block is the typical one, because the first may have extra work.
-  const std::uint64_t first = runs_one_block && blocks > 1 ? 1 : 0;
-  for (std::uint64_t i = first; i < (runs_one_block ? first + 1 : blocks); ++i) {
+  const std::uint64_t end = only_block ? *only_block + 1 : launch.blocks();
+  for (std::uint64_t i = only_block.value_or(0); i < end; ++i) {
     blockIdx = index_in(gridDim, i);
     started = ended = 0;
     std::fill_n(lanes.begin(), threads, Lane{});

@@ -4,6 +4,7 @@
 #include <bit>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "api.hpp"
@@ -67,8 +68,8 @@ struct LimitsOnly {
   static inline bool is_on = false;
 };
 
-// While this is set, only one block of each grid runs. The results are then meaningless.
-inline bool runs_one_block = false;
+// While this is set, only the block with this index runs. The results are then meaningless.
+inline std::optional<std::uint64_t> only_block;
 void abandon_block();  // Ends the running block at once. A thread of that block calls it.
 
 // The size of each static __shared__ variable that has been declared, by its address.

@@ -143,6 +143,7 @@ std::vector<double> time_steps_ms(const std::vector<Action>& steps) {
   if (is("42")) return ms;
   if (!is("no-sync-before") && !is("early-start")) synchronize();
   for (std::size_t k = 0; k < steps.size(); ++k) ms[k] = time_step_ms(steps[k]);
+  if (is("one-start")) std::partial_sum(ms.begin(), ms.end(), ms.begin());
   if (is("constant")) ms.assign(steps.size(), 30);
   return ms;
 }
@@ -232,14 +233,15 @@ std::vector<int> simulate(std::vector<int>& rod, int steps) {
   for (int step = 0; step < steps; ++step) {
     spread<<<is("one-block") ? 1 : blocks_for(n, 128), 128>>>(now.data(), next.data(), n);
     std::swap(now, next);
-    save<<<1, 1>>>(now.data() + n / 2, saved.data() + step);
+    save<<<1, 1>>>(now.data() + n / 2, (is("host-pointer") ? middles.data() : saved.data()) + step);
     if (is("sync-each-step")) synchronize();
     if (is("copy-each-step")) {
       CUDA_CHECK(cudaMemcpy(&middles[step], now.data() + n / 2, 4, cudaMemcpyDeviceToHost));
     }
   }
   rod = now.to_host();
-  return saved.to_host();
+  if (!is("host-pointer")) middles = saved.to_host();
+  return middles;
 }
 
 // Exercise 07. By default it uses 4-byte accesses in a grid-stride loop.
@@ -258,9 +260,10 @@ void blend(const Pixel* a, const Pixel* b, Pixel* out, std::size_t n) {
   const std::size_t head = std::min(n, (4 - offset) % 4), words = (n - head) / 4;
   bytes(0, head);
   const int sms = stopwatch::device_attribute(cudaDevAttrMultiProcessorCount);
-  blend_words<<<8 * sms, 128>>>(reinterpret_cast<const unsigned*>(a + head),
-                                reinterpret_cast<const unsigned*>(b + head),
-                                reinterpret_cast<unsigned*>(out + head), words);
+  const unsigned blocks = is("thread-per-pixel") ? blocks_for(n, 128) : 8 * sms;
+  blend_words<<<blocks, 128>>>(reinterpret_cast<const unsigned*>(a + head),
+                               reinterpret_cast<const unsigned*>(b + head),
+                               reinterpret_cast<unsigned*>(out + head), words);
   if (!is("no-tail")) bytes(head + 4 * words, (n - head) % 4);
 }
 

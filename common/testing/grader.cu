@@ -250,6 +250,17 @@ Transfers count_transfers([[maybe_unused]] const Launch& code) {
 #endif
 }
 
+std::set<const void*> addresses_in_kernels([[maybe_unused]] const Launch& code) {
+  std::set<const void*> addresses;
+#ifdef STOPWATCH_EMULATOR
+  emulator::watch_accesses(code, [&](const void* address, std::size_t, bool) {
+    addresses.insert(address);
+    return true;
+  });
+#endif
+  return addresses;
+}
+
 Estimate estimate([[maybe_unused]] const Launch& code) {
 #ifdef STOPWATCH_EMULATOR
   return observers::estimate(code);

@@ -3,6 +3,8 @@
 // and prints the hint for that failure.
 #pragma once
 
+#include <set>
+
 #include "stopwatch/core/grid.hpp"
 #include "stopwatch/timing/measure.cuh"
 #include "stopwatch/verify/verify.cuh"
@@ -45,7 +47,8 @@ struct Accesses {
   std::size_t loads = 0, loaded_bytes = 0;
 };
 
-// The counts of a problem that is too large to run: one block of each kernel, times its blocks.
+// The counts of a problem that is too large to run: one block of each kernel, times the blocks that
+// have work.
 struct Estimate : Accesses {
   std::size_t threads = 0;  // In the largest grid.
   std::size_t global_atomics = 0;
@@ -178,6 +181,9 @@ double read_known_work_us(double us);
 
 // Runs `code`, and counts its transfers, launches and atomics. Only the emulator can count.
 Transfers count_transfers(const stopwatch::Launch& code);
+
+// Runs `code`, and returns every address that its kernels access. Only the emulator can.
+std::set<const void*> addresses_in_kernels(const stopwatch::Launch& code);
 
 // Estimates the counts of `code`. Only the emulator can. Call Grader::require_full_gpu first,
 // because one block of a grid that is too small would take a long time.

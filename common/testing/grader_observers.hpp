@@ -47,16 +47,38 @@ inline void visit_kernels(const Code& code, const Visitor& visit) {
     gpu::Visible all_sms;
     ~Scope() {
       emulator::around_kernel = nullptr;
-      emulator::runs_one_block = false;
+      emulator::only_block.reset();
     }
   } scope;
   visitor = visit;
-  emulator::runs_one_block = true;
   emulator::around_kernel = [](const emulator::Launch& launch, const char*, const Code& run) {
+    // The second block is the typical one, because the first may have extra work.
+    emulator::only_block = launch.blocks() > 1 ? 1 : 0;
     visitor(launch, run);
   };
   code();
   stopwatch::finish_launches();
+}
+
+// A one-dimensional grid may be larger than the problem. This finds its first block without work.
+inline std::size_t blocks_with_work(const emulator::Launch& launch, const Code& run) {
+  const auto has_work = [&](std::size_t block) {
+    bool uses_memory = false;
+    emulator::only_block = block;
+    emulator::watch_accesses(run, [&](const void* address, std::size_t, bool) {
+      uses_memory = emulator::is_global(address);
+      return !uses_memory;
+    });
+    return uses_memory;
+  };
+  const std::size_t blocks = launch.blocks();
+  if (launch.grid.x != blocks || has_work(blocks - 1)) return blocks;
+  std::size_t busy = 0, idle = blocks - 1;
+  while (busy + 1 < idle) {
+    const std::size_t middle = (busy + idle) / 2;
+    (has_work(middle) ? busy : idle) = middle;
+  }
+  return idle;
 }
 
 inline Estimate estimate(const Code& code) {
@@ -64,13 +86,13 @@ inline Estimate estimate(const Code& code) {
   visit_kernels(code, [&](const emulator::Launch& launch, const Code& run) {
     Accesses one;
     const auto calls = emulator::count_transfers([&] { one = count_accesses(run); });
-    const std::size_t blocks = launch.blocks();
+    const std::size_t blocks = launch.blocks(), busy_blocks = blocks_with_work(launch, run);
     total.threads = std::max(total.threads, blocks * launch.block_size());
     total.global_atomics += blocks * calls.global_atomics;
     for (const auto count : {&Accesses::sectors, &Accesses::requests, &Accesses::bank_conflicts,
                              &Accesses::stored_sectors, &Accesses::partial_sectors,
                              &Accesses::loads, &Accesses::loaded_bytes}) {
-      total.*count += blocks * one.*count;
+      total.*count += busy_blocks * one.*count;
     }
   });
   return total;
@@ -92,8 +114,10 @@ inline Usage usage_of(const emulator::Launch& launch, std::size_t shared_bytes) 
   std::string cause = concat("An SM holds at most ", gpu::blocks_per_sm, " blocks and ",
                              gpu::warps_per_sm, " warps. Which block size fills it?");
   if (blocks < fit * gpu::sms) {
-    cause = concat("A block runs on one SM, so this grid does not fill a GPU with ", gpu::sms,
-                   " SMs. Choose the grid from the size of the problem or from the number of SMs.");
+    cause = concat("This grid does not fill a GPU with ", gpu::sms,
+                   " SMs, each of which has room for ", fit,
+                   " of these blocks. Choose the grid from the size of the problem, or from both "
+                   "of those numbers.");
   } else if (by_shared < by_size) {
     cause = concat("Each block reserves ", stopwatch::bytes_text(shared_bytes), " of the ",
                    stopwatch::bytes_text(gpu::shared_per_sm),
@@ -141,8 +165,10 @@ inline std::string cause_of_error(const Code& code) {
   std::map<const void*, std::vector<Use>> uses;  // Each element's last store, and the later loads.
   std::int64_t phase = 0;
   std::string race;
+  bool is_across_warps =
+      false;  // Such a race is the one to report, because its fix also fixes the others.
   const auto find_race = [&](const void* address, std::size_t, bool is_store) {
-    if (!race.empty() || !emulator::is_shared(address)) return true;
+    if (is_across_warps || !emulator::is_shared(address)) return true;
     if (std::exchange(phase, emulator::phase) != emulator::phase) uses.clear();
     const unsigned thread = emulator::thread_rank(), warp = thread / warpSize;
     const Use now{thread, emulator::clues.warp_functions[warp], is_store};
@@ -151,6 +177,8 @@ inline std::string cause_of_error(const Code& code) {
       if (earlier.thread == thread) continue;
       const bool same_warp = earlier.thread / warpSize == warp;
       if (same_warp && earlier.warp_functions != now.warp_functions) continue;
+      if (same_warp && !race.empty()) continue;
+      is_across_warps = !same_warp;
       race = concat("Threads ", earlier.thread, " and ", thread,
                     " use the same element of shared memory, and one of them writes it, with no "
                     "synchronization in between. Add a __syncthreads()",

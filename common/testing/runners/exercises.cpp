@@ -52,7 +52,8 @@ Grade grade_lesson(const Build& build, const std::string& lesson) {
   if (!build.has_toolkit) {
     Grade grade = on_emulator();
     if (grade.code == not_built)
-      grade.verdict += " for the CPU emulator, which supports only a part of CUDA";
+      grade.verdict +=
+          ". If the code is valid CUDA, see docs/checks.md for what the emulator supports";
     return grade;
   }
 
@@ -82,7 +83,7 @@ int list_all(const Build& build, const std::vector<std::string>& lessons) {
   int passes = 0, emulated_passes = 0, unjudged = 0;
   for (const std::string& lesson : lessons) {
     const Grade grade = grade_lesson(build, lesson);
-    std::printf("  %-24s%s\n", lesson.c_str(), grade.verdict.c_str());
+    std::printf("  %-25s %s\n", lesson.c_str(), grade.verdict.c_str());
     std::fflush(stdout);
     passes += grade.code == passed ? 1 : 0;
     emulated_passes += grade.code == passed && contains(grade.verdict, "emulator") ? 1 : 0;

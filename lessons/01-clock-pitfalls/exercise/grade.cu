@@ -46,8 +46,7 @@ void judge_clock(testing::Grader& grader, const Profiler& profile) {
       "a step that is shorter than 1 ms",
       [&] { return read_host_step(profile, [] { keep_busy(450); }, 25); },
       "A whole number of milliseconds loses the fraction, and duration_cast<milliseconds> rounds "
-      "down. "
-      "Use std::chrono::duration<double, std::milli>.");
+      "down. Use std::chrono::duration<double, std::milli>.");
 }
 
 void judge_synchronization(testing::Grader& grader, const Profiler& profile) {
@@ -90,6 +89,11 @@ void judge_synchronization(testing::Grader& grader, const Profiler& profile) {
   };
   grader.require_near("a kernel that follows earlier GPU work", after_earlier_work,
                       "Synchronize first, and then start the clock.");
+  const auto after_long_step = [&] {
+    return Reading{profile({kernel, [] { launch_known_work(20e3); }}).at(1), 20, " ms"};
+  };
+  grader.require_near("a step that follows a long step", after_long_step,
+                      "Start the clock again for each step.");
 }
 
 void judge(testing::Grader& grader) {

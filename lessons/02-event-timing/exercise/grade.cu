@@ -57,8 +57,8 @@ void judge(testing::Grader& grader) {
                  "Call `launch`, then call `meanwhile`, and synchronize only after that.");
   grader.require("the events are read after the job has finished",
                  first.busy_afterward ? "the function returned while the job was running" : "",
-                 "cudaEventRecord only queues an event, so you must synchronize with both streams. "
-                 "What status does cudaEventElapsedTime return?");
+                 "cudaEventRecord only queues an event. Record an end event in each of the two "
+                 "streams, and synchronize with both events.");
 
   const auto require = [&](const std::string& what, Lengths lengths, const std::string& hint) {
     const double known_us = std::max(lengths.left_us, lengths.right_us);
@@ -67,7 +67,8 @@ void judge(testing::Grader& grader) {
   };
   const std::string both =
       "An event waits only for the work in its own stream, and either half may finish last. "
-      "Return the longer time, in microseconds.";
+      "Record an end event in `left` and in `right`, synchronize with both, and return the longer "
+      "time, in microseconds.";
   require("the right half is longer", {200, 20e3, 0}, both);
   require("the left half is longer", {15e3, 200, 0}, both);
   require("both halves are long", {20e3, 20e3, 0},

@@ -16,17 +16,17 @@ struct Gpu {
   double gbps;
   std::size_t free_bytes;
   std::size_t l2_bytes = 0;  // Data that fits in the L2 cache moves three times as fast.
-  double overhead_us = 0;
+  double latency_us = 0;
 
   [[nodiscard]] double saxpy_us(std::size_t n) const {
     const double bytes = 12.0 * static_cast<double>(n);
-    return overhead_us + bytes / (8 * n <= l2_bytes ? 3 * gbps : gbps) / 1e3;
+    return latency_us + bytes / (8 * n <= l2_bytes ? 3 * gbps : gbps) / 1e3;
   }
 };
 
 constexpr std::size_t mib = 1 << 20;
 const std::vector<Gpu> gpus = {
-    {.what = "no cache and no overhead",
+    {.what = "no cache and no latency",
      .hint = "Count every byte that is read or written. One GB is 10^9 bytes.",
      .gbps = 100,
      .free_bytes = 256 * mib},
@@ -40,13 +40,13 @@ const std::vector<Gpu> gpus = {
      .hint = "These sizes do not fit in an int. Use std::size_t.",
      .gbps = 3000,
      .free_bytes = mib * 24 * 1024},
-    {.what = "little memory, high overhead",
-     .hint = "No size that fits is large enough to hide the launch overhead. Which two "
-             "measurements can you subtract to remove it?",
+    {.what = "little memory, high latency",
+     .hint = "No size that fits is large enough to hide the latency. The difference of two sizes "
+             "has no latency, but neither of them may fit in the L2 cache.",
      .gbps = 50,
      .free_bytes = 64 * mib,
      .l2_bytes = 8 * mib,
-     .overhead_us = 400}};
+     .latency_us = 400}};
 
 // read_us(length) returns the time that is reported for a launch of that length.
 void try_gpus(testing::Grader& grader, const std::string& how, double (*read_us)(double)) {

@@ -52,8 +52,8 @@ struct Rod {
 };
 
 constexpr const char* wrong_hint =
-    "A step must read only the old values of the cells. After an odd number of steps, which array "
-    "holds the result?";
+    "A step reads only the cells' old values, and then the middle cell's new value is saved. At "
+    "the end, `rod` must get the array that was written last.";
 constexpr const char* transfers_hint =
     "The kernel is only a small part of the time. What is transferred over PCIe in each step, and "
     "what is allocated?";
@@ -77,6 +77,13 @@ void judge_speed(testing::Grader& grader, Simulate yours) {
 
 // The limits allow extra work at the start and at the end, but not in every step.
 void judge_counts(testing::Grader& grader, Simulate yours) {
+  Cells short_rod(3), middles;
+  const auto used = testing::addresses_in_kernels([&] { middles = yours(short_rod, 1); });
+  const bool uses_vector = used.contains(short_rod.data()) || used.contains(middles.data());
+  grader.require("the kernels use no std::vector", uses_vector ? "a kernel got a host pointer" : "",
+                 "A std::vector is in host memory, so most GPUs stop with an illegal address. Use "
+                 "a DeviceBuffer, and copy it.");
+
   const Rod rod(1024, 200);
   std::string error;
   const testing::Transfers mine = testing::count_transfers([&] { error = rod.error_in(yours); });

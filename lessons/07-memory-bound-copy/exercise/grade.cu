@@ -88,7 +88,8 @@ void judge_counts(testing::Grader& grader, Blend yours) {
                 .yours = mine.threads,
                 .solution = best.threads,
                 .limit = n / 7,
-                .hint = "Each thread has too few bytes in flight. Give it 16 pixels."}});
+                .hint = "Each thread has too few bytes in flight. Give it 16 pixels, and launch "
+                        "only as many threads as that needs."}});
   }
 }
 

@@ -82,8 +82,8 @@ void judge(testing::Grader& grader) {
   grader.require_right<Vectors, std::size_t>(
       "correct results at edge-case sizes",
       {1, 2, 3, 5, 31, 33, 255, 257, 1023, 1025, 4097, 30'011}, yours,
-      "Is the result set to zero first? A thread that has no element must still take part in each "
-      "shuffle, with the value 0.");
+      "Does each product reach the result exactly once? Check the last elements, the sum of every "
+      "warp, and that the result starts at zero.");
   (testing::on_emulator ? judge_counts : judge_speed)(grader, yours);
 }
 
