@@ -7,7 +7,7 @@ if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX} AND NOT CMAKE_GENERATOR 
   if(NOT CMAKE_CUDA_COMPILER)
     message(FATAL_ERROR "nvcc was not found. Install the CUDA Toolkit (docs/setup.md), or give "
       "its location: CUDACXX=/path/to/nvcc cmake --fresh -S . -B build\n"
-      "Without the toolkit, you can still check the kernels on the CPU emulator: cmake --workflow --preset host")
+      "Without the toolkit, use the CPU emulator: cmake -S . -B build -DSTOPWATCH_HOST_ONLY=ON")
   endif()
 endif()
 

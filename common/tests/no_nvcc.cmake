@@ -9,6 +9,6 @@ include(\"${CMAKE_CURRENT_LIST_DIR}/../cmake/Cuda.cmake\")\n")
 unset(ENV{CUDACXX})
 execute_process(OUTPUT_QUIET ERROR_VARIABLE said
   COMMAND ${CMAKE_COMMAND} -G ${GENERATOR} -DCMAKE_MAKE_PROGRAM=${MAKE} -S ${SCRATCH} -B ${SCRATCH}/b)
-if(NOT said MATCHES "nvcc was not found.*CUDACXX=.*--preset[ \n]+host")
+if(NOT said MATCHES "nvcc was not found.*CUDACXX=.*-DSTOPWATCH_HOST_ONLY=ON")
   message(FATAL_ERROR "CMake printed an unexpected message:\n${said}")
 endif()

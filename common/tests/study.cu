@@ -85,10 +85,13 @@ TEST_CASE("a study verifies every output again for each candidate") {
   };
   CHECK(fault_with(6, 1.005F) == "");
   CHECK(f.fault_of([] {}) ==
-        "in 'a' at size 2x3, element 0 is -1 and should be 7: it was never written");
+        "in 'a' at size 2x3, element 0 is -1 and should be 7: it, or the data that it came from, "
+        "was never written");
   CHECK(fault_with(6, 1.5F) == "in 'b' at size 2x3, row 0, column 0 is 1.5 and should be 1");
   CHECK(f.counts == ". 6 of 6 elements differ, and the largest error is 0.5");
-  CHECK(fault_with(5, 1).ends_with("row 1, column 2 is nan and should be 1: it was never written"));
+  CHECK(
+      fault_with(5, 1).ends_with("row 1, column 2 is nan and should be 1: it, or the data that it "
+                                 "came from, was never written"));
   CHECK(fault_with(7, 1).ends_with("a write past the end, at element 6"));
   CHECK(fault_with(6, 1) == "");
 }
@@ -97,7 +100,8 @@ TEST_CASE("an expected value that equals the poison must still be written") {
   RUNS_KERNELS();
   Fixture f;
   std::uint8_t* white = f.study.output("white", std::vector<std::uint8_t>(6, 255));
-  CHECK(f.fault_of([] {}).ends_with("element 0 is 0 and should be 255: it was never written"));
+  CHECK(f.fault_of([] {}).ends_with(
+      "element 0 is 0 and should be 255: it, or the data that it came from, was never written"));
   CHECK(f.fault_of([&] { set<std::uint8_t><<<1, 6>>>(white, 255); }) == "");
 }
 
@@ -120,8 +124,9 @@ TEST_CASE("an in-place input is reset before every launch, on its own stream") {
   const Table table = f.study.time({{"a", launch, stream}, {"b", launch, stream}, {"none", [] {}}});
   CHECK(table["a"].correct == true);
   CHECK(table["b"].time.samples == 3);
-  CHECK(table["none"].fault.starts_with(
-      "in 'values' at size 2x3, element 0 is 1 and should be 2: it was never written"));
+  CHECK(
+      table["none"].fault.starts_with("in 'values' at size 2x3, element 0 is 1 and should be 2: "
+                                      "it, or the data that it came from, was never written"));
   CHECK(table["none"].time.samples == 0);
   CHECK(stale.to_host()[0] == 0);
 }
@@ -167,7 +172,7 @@ TEST_CASE("a first candidate that leaves integers unwritten is not the reference
   RUNS_KERNELS();
   Fixture f;
   int* out = f.study.compared_output<int>("out", 6);
-  CHECK(f.fault_of([&] { set<<<1, 5>>>(out, 7); }).ends_with("it was never written"));
+  CHECK(f.fault_of([&] { set<<<1, 5>>>(out, 7); }).ends_with("was never written"));
   CHECK(f.fault_of([&] { set<<<1, 6>>>(out, -1); }) == "");
 }
 

@@ -381,7 +381,7 @@ TEST_CASE("any type is compared and shown") {
   CHECK(mismatch_text(7, Pair{1, 171}, Pair{1, 3}, 5) ==
         "row 1, column 2 is the bytes 01 ab and should be the bytes 01 03");
   CHECK(mismatch_text(7, std::int8_t{-1}, std::int8_t{65}) ==
-        "element 7 is -1 and should be 65: it was never written");
+        "element 7 is -1 and should be 65: it, or the data that it came from, was never written");
   CHECK(mismatch_text(0, std::complex(1.0, 2.0), std::complex(1.0, 3.0)) ==
         "element 0 is (1,2) and should be (1,3)");
   struct Padded {

@@ -82,11 +82,11 @@ std::string mismatch_text(std::size_t index, const T& found, const Expected& exp
     return concat("the expected value of ", place,
                   " is NaN, which no result can match. Fix the reference result, or its inputs");
   }
-  return concat(place, " is ", detail::value_text(found), " and should be ",
-                detail::value_text(expected),
-                detail::same_bytes(found, before) ? ": it was never written"
-                : may_be_padding                  ? " (a struct with padding needs operator==)"
-                                                  : "");
+  return concat(
+      place, " is ", detail::value_text(found), " and should be ", detail::value_text(expected),
+      detail::same_bytes(found, before) ? ": it, or the data that it came from, was never written"
+      : may_be_padding                  ? " (a struct with padding needs operator==)"
+                                        : "");
 }
 
 // Counts the wrong elements of an output. Many small errors suggest rounding. A large error in half

@@ -107,7 +107,8 @@ TEST_CASE("the check rejects each wrong kernel, and describes the error") {
   RUNS_KERNELS();
   using namespace wrong;
   CHECK(first_error(launch<skips_last_element>) ==
-        "at n = 2: element 1 is nan and should be -128: it was never written. 1 of 2 elements "
+        "at n = 2: element 1 is nan and should be -128: it, or the data that it came from, was "
+        "never written. 1 of 2 elements "
         "differs, and the largest error is infinite");
   CHECK(first_error(launch<writes_past_the_end>) == "at n = 1: a write past the end, at element 1");
   CHECK(first_error(launch<loses_the_sign>) ==
