@@ -165,10 +165,8 @@ inline std::string cause_of_error(const Code& code) {
   std::map<const void*, std::vector<Use>> uses;  // Each element's last store, and the later loads.
   std::int64_t phase = 0;
   std::string race;
-  bool is_across_warps =
-      false;  // Such a race is the one to report, because its fix also fixes the others.
   const auto find_race = [&](const void* address, std::size_t, bool is_store) {
-    if (is_across_warps || !emulator::is_shared(address)) return true;
+    if (!race.empty() || !emulator::is_shared(address)) return true;
     if (std::exchange(phase, emulator::phase) != emulator::phase) uses.clear();
     const unsigned thread = emulator::thread_rank(), warp = thread / warpSize;
     const Use now{thread, emulator::clues.warp_functions[warp], is_store};
@@ -177,12 +175,11 @@ inline std::string cause_of_error(const Code& code) {
       if (earlier.thread == thread) continue;
       const bool same_warp = earlier.thread / warpSize == warp;
       if (same_warp && earlier.warp_functions != now.warp_functions) continue;
-      if (same_warp && !race.empty()) continue;
-      is_across_warps = !same_warp;
       race = concat("Threads ", earlier.thread, " and ", thread,
                     " use the same element of shared memory, and one of them writes it, with no "
                     "synchronization in between. Add a __syncthreads()",
-                    same_warp ? " or a __syncwarp(). The threads of a warp need not run in step, "
+                    same_warp ? ", or a __syncwarp() if each warp has its own elements. The "
+                                "threads of a warp need not run in step, "
                                 "and `volatile` does not synchronize them."
                               : ".");
     }

@@ -41,8 +41,8 @@ const std::vector<Gpu> gpus = {
      .gbps = 3000,
      .free_bytes = mib * 24 * 1024},
     {.what = "little memory, high latency",
-     .hint = "No size that fits is large enough to hide the latency. The difference of two sizes "
-             "has no latency, but neither of them may fit in the L2 cache.",
+     .hint = "No size that fits is large enough to hide the latency. To remove it, subtract the "
+             "times of two sizes. Both must be larger than the L2 cache.",
      .gbps = 50,
      .free_bytes = 64 * mib,
      .l2_bytes = 8 * mib,
