@@ -144,6 +144,13 @@ cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpy
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream = nullptr);
 cudaError_t cudaMemsetAsync(void* data, int byte, std::size_t bytes, cudaStream_t stream = nullptr);
+template <class T>
+cudaError_t cudaMemcpyToSymbolAsync(T& to, const void* from, std::size_t bytes,
+                                    std::size_t offset = 0,
+                                    cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                    cudaStream_t stream = nullptr) {
+  return cudaMemcpyAsync(reinterpret_cast<char*>(&to) + offset, from, bytes, kind, stream);
+}
 #define cudaMemcpyToSymbol(to, from, bytes) cudaMemcpy(&(to), from, bytes, cudaMemcpyHostToDevice)
 #define cudaMemset cudaMemsetAsync
 #define cudaHostAlloc cudaMallocHost
@@ -174,6 +181,8 @@ inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t
                                         char*, std::size_t) {
   return cudaGraphInstantiate(executable, graph);
 }
+#define cudaGraphInstantiateWithFlags cudaGraphInstantiate
+inline cudaError_t cudaGraphUpload(cudaGraphExec_t, cudaStream_t) { return cudaSuccess; }
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
 cudaError_t cudaGraphDestroy(cudaGraph_t graph);
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable);

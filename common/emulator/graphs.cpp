@@ -1,4 +1,5 @@
 // CUDA graphs. A graph is the list of operations that were captured from one stream.
+#include <set>
 #include <vector>
 
 #include "access_counter.hpp"
@@ -12,7 +13,8 @@ struct CUgraphExec_st : CUgraph_st {};
 namespace emulator {
 namespace {
 cudaStream_t captured_stream = nullptr;
-}
+std::set<cudaGraphExec_t> executables;  // Those that are not destroyed yet.
+}  // namespace
 
 void reject_during_capture(const std::string& what) {
   if (captured_stream == nullptr) return;
@@ -52,11 +54,15 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
                                  unsigned long long) {
   if (graph == nullptr) return cudaErrorInvalidValue;
   *executable = new CUgraphExec_st{*graph};
+  emulator::executables.insert(*executable);
   return cudaSuccess;
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   if (executable == nullptr) return cudaErrorInvalidValue;
+  if (!emulator::executables.contains(executable)) {
+    emulator::stop("cudaGraphLaunch got a destroyed graph. Keep it until its last launch.", 1);
+  }
   emulator::timeline::compute(emulator::timeline::launch_ns);
   ++emulator::transfer_counts.launches;
   for (const emulator::Operation& one : executable->operations) emulator::submit(stream, one);
@@ -69,6 +75,7 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
+  emulator::executables.erase(executable);
   delete executable;
   return cudaSuccess;
 }
