@@ -1,6 +1,8 @@
 #include "access_counter.hpp"
 
+#include <algorithm>
 #include <array>
+#include <deque>
 #include <map>
 #include <set>
 #include <tuple>
@@ -20,6 +22,7 @@ class Counter {
     const bool shared = is_shared(address);
     if (!shared && !is_global(address)) return;
     if (std::exchange(phase_, phase) != phase) add_up();
+    if (shared && merges_repeated_loads && is_repeated_load(address, is_store)) return;
 
     AccessCounts& counts = counts_[instruction];
     Requests* kind = shared ? (is_store ? &counts.shared_stores : &counts.shared_loads)
@@ -46,10 +49,25 @@ class Counter {
     }
     requests_.clear();
     executions_.clear();
+    recent_loads_.clear();
     return counts_;
   }
 
  private:
+  bool is_repeated_load(const void* address, bool is_store) {
+    constexpr std::size_t registers = 16;  // Enough for the inputs of 8 x 8 results.
+    std::deque<const void*>& recent = recent_loads_[thread_rank()];
+    if (is_store) {
+      recent.clear();
+      return false;
+    }
+    if (std::ranges::find(recent, address) != recent.end()) return true;
+    recent.push_back(address);
+    if (recent.size() > registers) recent.pop_front();
+    return false;
+  }
+
+  std::map<unsigned, std::deque<const void*>> recent_loads_;  // For each thread.
   CountsByInstruction counts_;
   std::int64_t phase_ = 0;
   std::map<std::tuple<Requests*, const void*, unsigned>, std::size_t> executions_;

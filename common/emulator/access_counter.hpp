@@ -36,6 +36,10 @@ struct AccessCounts {
   }
 };
 
+// If this is set, a thread's load from shared memory is not counted if it repeats one of its last
+// few loads, because nvcc keeps that value in a register.
+inline bool merges_repeated_loads = false;
+
 // Counts the accesses of every kernel that `launch` launches. The kernels' file must be
 // instrumented (see cmake/Emulator.cmake). Otherwise every count is zero.
 AccessCounts count_accesses(const std::function<void()>& launch);

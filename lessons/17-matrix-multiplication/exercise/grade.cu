@@ -1,6 +1,10 @@
 // Grades exercise 17.
 #include "testing/grader.cuh"
 
+#ifdef STOPWATCH_EMULATOR
+#include "access_counter.hpp"
+#endif
+
 using namespace stopwatch;
 
 namespace exercise {
@@ -64,10 +68,14 @@ void judge_counts(testing::Grader& grader, Search yours) {
   const auto call = [&](Search search) { search(in.data(), out.data(), large_n); };
   grader.require_full_gpu(concat("n = ", large_n), call, yours, solution::cheapest_trips);
 
+#ifdef STOPWATCH_EMULATOR
+  emulator::merges_repeated_loads = true;
+#endif
   const Flights flights(128);
   const testing::Accesses mine = grader.count_accesses(flights, yours);
   const testing::Accesses best = grader.count_accesses(flights, solution::cheapest_trips);
   const std::size_t results = flights.expected.size();
+  // Four consecutive columns per thread count almost twice the bytes, but nvcc merges those loads.
   grader.require_counts(flights.size, {{.name = "load requests",
                                         .yours = mine.loads,
                                         .solution = best.loads,
@@ -76,7 +84,7 @@ void judge_counts(testing::Grader& grader, Search yours) {
                                        {.name = "bytes loaded per result",
                                         .yours = mine.loaded_bytes / results,
                                         .solution = best.loaded_bytes / results,
-                                        .limit = best.loaded_bytes / results * 3 / 2,
+                                        .limit = best.loaded_bytes / results * 2,
                                         .minimum = sizeof(float),
                                         .hint = layout_hint}});
   grader.leave_to_gpu("whether the results stay in registers, and the effect of the caches");
