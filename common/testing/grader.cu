@@ -220,7 +220,7 @@ void Grader::require_usage([[maybe_unused]] const std::string& size,
 
 int Grader::finish() const {
   if (!not_judged_.empty()) return conclude(77, "needs a GPU to judge " + not_judged_);
-  if (!counted_size_.empty())
+  if (on_emulator && !counted_size_.empty())
     say("  not judged  ", "the speed: only a GPU can show " + left_to_gpu_);
   return conclude(0, on_emulator ? "passed on the CPU emulator" + method_ : "passed");
 }

@@ -15,8 +15,9 @@ struct Layout {
   }
 };
 
-// The grader calls these two.
+// The grader calls these three.
 void multiply(const Matmul& job) { launch_with_layout<Layout>(job); }
 unsigned place_of(unsigned row, unsigned chunk) { return Layout::index(row, chunk); }
+unsigned slice_size() { return Layout::size; }
 
 }  // namespace exercise
