@@ -33,7 +33,7 @@ struct Picture : testing::Trial<float> {
 
 constexpr const char* narrow_hint =
     "How many threads of a block have work to do? Assign the threads to consecutive elements, "
-    "not to a square tile.";
+    "not to tiles or rows.";
 constexpr const char* flat_hint =
     "Every thread should also have work when there are only a few long rows. Does the grid need "
     "to depend on the rows at all?";
@@ -78,7 +78,14 @@ void judge_counts(testing::Grader& grader, Mirror yours) {
           .minimum = count / 32,
           .hint =
               "The threads of a warp access floats that are far apart. Give each thread at most "
-              "a few consecutive floats."}});
+              "a few consecutive floats."},
+         {.name = "sectors written",
+          .yours = mine.stored_sectors,
+          .solution = best.stored_sectors,
+          .limit = best.stored_sectors * 5 / 2,
+          .hint = "Each store of a warp fills only a part of its sectors. Store a thread's "
+                  "consecutive floats as one float4, or give consecutive floats to consecutive "
+                  "threads."}});
   };
   judge_threads({count / 3, 3}, narrow_hint);
   judge_threads({3, count / 3}, flat_hint);

@@ -49,32 +49,35 @@ void judge_counts(testing::Grader& grader, Gaps yours) {
   const DeviceArray<int> raw(n), gaps(n), peak(1);
   CUDA_CHECK(cudaMemsetAsync(raw.data(), 0, raw.bytes()));
   const auto call = [&](Gaps function) { function(raw.data(), gaps.data(), peak.data(), n); };
+  const auto estimate_for = [&](Gaps function) {
+    return testing::estimate([&] { call(function); });
+  };
   grader.require_full_gpu(concat("n = ", n), call, yours, solution::gaps_below_peak);
   grader.require_counts(
       concat("n = ", n),
       {{.name = "global atomics",
-        .yours = testing::estimate([&] { call(yours); }).global_atomics,
-        .solution = testing::estimate([&] { call(solution::gaps_below_peak); }).global_atomics,
+        .yours = estimate_for(yours).global_atomics,
+        .solution = estimate_for(solution::gaps_below_peak).global_atomics,
         .limit = n / 4,
         .hint = "Atomics on one address are serialized. Let each thread find the highest of many "
                 "values first: a few thousand blocks are enough to fill a GPU."}});
 
-  const Sensor sensor(1 << 14);
+  // At a small size, a thread has only one value, and any loop would look coalesced.
   const auto copied_by = [&](Gaps function) {
-    return testing::count_transfers([&] { sensor.launch(function, gaps.data()); }).copied_bytes;
+    return testing::count_transfers([&] { estimate_for(function); }).copied_bytes;
   };
   const auto moved_by = [&](Gaps function) {  // A copy reads and writes each byte.
-    return 32 * grader.count_accesses(sensor, function).sectors + 2 * copied_by(function);
+    return 32 * estimate_for(function).sectors + 2 * copied_by(function);
   };
   const std::size_t best = moved_by(solution::gaps_below_peak);
   grader.require_counts(
-      sensor.size,
+      concat("n = ", n),
       {{.name = "bytes read and written",
         .yours = moved_by(yours),
         .solution = best,
         .limit = best * 11 / 10,
-        .minimum = 3 * sensor.raw.bytes(),
-        .hint = copied_by(yours) >= sensor.raw.bytes()
+        .minimum = 3 * raw.bytes(),
+        .hint = copied_by(yours) >= raw.bytes()
                     ? "A copy reads and writes the whole array. Is every stage necessary?"
                     : "How often does each value move, and is every access coalesced?"}});
   grader.leave_to_gpu("the time of each stage, in a profiler's trace");
