@@ -13,6 +13,7 @@
 
 using stopwatch::blocks_for, stopwatch::DeviceBuffer, stopwatch::elapsed_us, stopwatch::Event;
 using Action = std::function<void()>;
+struct Matmul;
 
 namespace exercise {
 namespace {
@@ -103,6 +104,19 @@ __global__ void sum_rows(const int* in, int* out, std::size_t rows, std::size_t 
       }
     }
   }
+}
+
+__global__ void flip_four(const float* in, float* out, std::size_t n, std::size_t cols) {
+  const std::size_t first = 4 * first_index();
+  for (std::size_t i = first; i < first + 4 && i < n; ++i) {
+    const std::size_t col = i % cols;
+    out[i] = in[i - col + cols - 1 - col];
+  }
+}
+
+__global__ void mix_ring(const unsigned* in, unsigned* out, std::size_t n) {
+  const std::size_t i = first_index();
+  if (i < n) out[i] = in[(i + n - 1) % n] + 3 * in[i] + 5 * in[(i + 1) % n];
 }
 
 __global__ void look_up(const unsigned* in, const float* table, unsigned entries, float* out,
@@ -274,6 +288,11 @@ void running_sums(const int* in, int* out, std::size_t rows, std::size_t cols) {
   sum_rows<<<blocks, 32, sizeof(int) * 32 * pitch>>>(in, out, rows, cols, pitch);
 }
 
+// Exercise 09. Each thread stores four consecutive floats, one at a time.
+void mirror(const float* in, float* out, std::size_t rows, std::size_t cols) {
+  flip_four<<<blocks_for(rows * cols, 1024), 256>>>(in, out, rows * cols, cols);
+}
+
 // Exercise 13. It calls `show_status` between the launch and the second event.
 double time_filter_us(std::vector<float>& samples,
                       const std::function<void(float*, std::size_t, cudaStream_t)>& filter,
@@ -285,7 +304,25 @@ double time_filter_us(std::vector<float>& samples,
   show_status();
   CUDA_CHECK(cudaEventRecord(stop));
   samples = data.to_host();
-  return elapsed_us(start, stop);
+  return elapsed_us(start, stop) / (is("ms") ? 1000 : 1);
+}
+
+// Exercise 14. It creates its graph in the first frame.
+Action prepare(unsigned* cells, unsigned* spare, std::size_t n, cudaStream_t stream) {
+  return [=, executable = cudaGraphExec_t{}]() mutable {
+    if (executable == nullptr) {
+      cudaGraph_t graph = nullptr;
+      CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+      for (int step = 0; step < 100; ++step) {
+        mix_ring<<<blocks_for(n, 256), 256, 0, stream>>>(cells, spare, n);
+        std::swap(cells, spare);
+      }
+      CUDA_CHECK(cudaStreamEndCapture(stream, &graph));
+      CUDA_CHECK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+      if (is("destroyed")) CUDA_CHECK(cudaGraphExecDestroy(executable));
+    }
+    CUDA_CHECK(cudaGraphLaunch(executable, stream));
+  };
 }
 
 // Exercise 15. It keeps the starter's 48 KiB of shared memory.
@@ -303,5 +340,10 @@ void dot(const float* a, const float* b, std::size_t n, float* result) {
   add_products<<<1024, 256>>>(a, b, n, result,
                               is("early-return") ? Sum::early_return : Sum::shuffles);
 }
+
+// Exercise 18. The grader refuses these layouts before it multiplies.
+void multiply(const Matmul&) {}
+unsigned place_of(unsigned row, unsigned chunk) { return row * 4 + (chunk ^ (row % 8)); }
+unsigned slice_size() { return is("eight-chunks") ? 1024 : 512; }
 
 }  // namespace exercise

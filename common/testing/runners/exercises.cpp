@@ -29,9 +29,13 @@ Grade read_grade(const runners::Outcome& run) {
   std::string hint;
   if (contains(said, "misaligned")) {
     hint = "\nHint: A vectorized access must start at a multiple of its own size.\n";
-  } else if (contains(said, "buffer-overflow") || contains(said, "out of bounds") ||
-             contains(said, "use-after-poison")) {
-    hint = "\nHint: That thread accessed memory outside an array. Loads need a bounds check too.\n";
+  } else if (contains(said, "use-after-poison")) {
+    hint = "\nHint: Is the dynamic shared memory large enough? Its size in a launch is in bytes.\n";
+  } else if (contains(said, "buffer-overflow") || contains(said, "out of bounds")) {
+    hint =
+        "\nHint: That thread accessed memory outside an array. Is the array large enough? Loads "
+        "need a\n"
+        "      bounds check too.\n";
   } else if (contains(said, "integer overflow")) {
     hint = "\nHint: The value is too large for its type. Use std::size_t for sizes.\n";
   }

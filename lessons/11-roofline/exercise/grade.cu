@@ -71,8 +71,8 @@ void judge_counts(testing::Grader& grader, Filter yours) {
   std::string hint = mine.loads >= n * taps / 32 ? reuse_hint : vectorizing_hint;
   if (mine.bank_conflicts > mine.loads / 2) {
     hint =
-        "Your loads from shared memory have bank conflicts. Load float4 values, pad the array, "
-        "or give each thread an odd number of outputs.";
+        "Your loads from shared memory have bank conflicts. Load float4 values, or give each "
+        "thread an odd number of outputs.";
   }
   grader.require_counts(concat("n = ", n), {{.name = "bytes loaded per output",
                                              .yours = mine.loaded_bytes / n,

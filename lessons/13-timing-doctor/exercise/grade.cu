@@ -44,7 +44,12 @@ void judge(testing::Grader& grader) {
         grader.require(
             "the function still does its job",
             "the samples were not filtered exactly once, or `show_status` did not run once",
-            "Move the steps, but keep all of them.");
+            "Move the steps, but do each of them exactly once. The kernel needs no warm-up.");
+      }
+      if (testing::on_emulator && us < kernel_us / 100) {
+        grader.require("the time includes the kernel", concat("got ", three_digits(us), " us"),
+                       "Record both events in the stream that runs the kernel. A host clock must "
+                       "wait for that stream before it stops. Is the result in microseconds?");
       }
       return testing::Reading{us, kernel_us, " us"};
     };

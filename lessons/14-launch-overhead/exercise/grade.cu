@@ -55,8 +55,8 @@ constexpr const char* wrong_hint =
 constexpr const char* synchronization_hint =
     "The stream already runs its kernels in order. The host does not need to wait between them.";
 constexpr const char* graph_hint =
-    "Capture and instantiate a graph once, in prepare(). The function that you return should only "
-    "launch it.";
+    "Capture all 100 steps in one graph, and instantiate it once, in prepare(). The function that "
+    "you return should only launch it.";
 
 void judge_speed(testing::Grader& grader, Prepare yours) {
   const std::size_t n = 16'384;
@@ -72,6 +72,7 @@ void judge_speed(testing::Grader& grader, Prepare yours) {
 
 void judge_counts(testing::Grader& grader, Prepare yours) {
   const Ring my_ring(300, yours), best_ring(300, solution::prepare);
+  my_ring.frame();  // An answer may create its graph in the first frame.
   const testing::Transfers mine = testing::count_transfers(my_ring.frame);
   const testing::Transfers best = testing::count_transfers(best_ring.frame);
   grader.require_counts("one frame", {{.name = "synchronizations",
@@ -90,6 +91,7 @@ void judge_counts(testing::Grader& grader, Prepare yours) {
   const auto call = [](Prepare prepare) { Ring(16'384, prepare).frame(); };
   grader.require_full_gpu("n = 16384", call, yours, solution::prepare,
                           {.sms = 1, .warps_per_sm = 8});
+  grader.leave_to_gpu("the launch overhead, and how long a fused kernel takes");
 }
 
 void judge(testing::Grader& grader) {

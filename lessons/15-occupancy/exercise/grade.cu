@@ -69,7 +69,7 @@ void judge_counts(testing::Grader& grader, ApplyTable yours) {
         .limit = n / 2,
         .minimum = n / 16,
         .hint = "Keep the accesses coalesced: neighboring threads write neighboring elements."}});
-  grader.leave_to_gpu("whether registers limit the occupancy, and what filling the table costs");
+  grader.leave_to_gpu("the registers, the tail effect, and what filling the table costs");
 }
 
 void judge(testing::Grader& grader) {
