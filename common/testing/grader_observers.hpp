@@ -175,13 +175,14 @@ inline std::string cause_of_error(const Code& code) {
       if (earlier.thread == thread) continue;
       const bool same_warp = earlier.thread / warpSize == warp;
       if (same_warp && earlier.warp_functions != now.warp_functions) continue;
-      race = concat("Threads ", earlier.thread, " and ", thread,
-                    " use the same element of shared memory, and one of them writes it, with no "
-                    "synchronization in between. Add a __syncthreads()",
-                    same_warp ? ", or a __syncwarp() if each warp has its own elements. The "
-                                "threads of a warp need not run in step, "
-                                "and `volatile` does not synchronize them."
-                              : ".");
+      race = concat(
+          "Threads ", earlier.thread, " and ", thread,
+          " use the same element of shared memory, and one of them writes it, with no "
+          "synchronization in between. Add a __syncthreads()",
+          same_warp
+              ? ", or a __syncwarp() if each warp has its own elements. The "
+                "threads of a warp need not run in step, and `volatile` does not synchronize them."
+              : ".");
     }
     if (is_store) uses[address].clear();
     uses[address].push_back(now);

@@ -61,9 +61,9 @@ TEST_CASE("exercise-NN ends with its verdict, and fails only for a wrong or slow
   Graders::expect("3-c", 1, "Edit", "does not compile");
   Graders::expect("4-d", 1, "Edit", "wrong: the program ended early");
   Graders::expect("5-e", 0, "There is no usable GPU", "needs a GPU to judge it");
-  Graders::expect("6-f", 1, "Stopped at n = 5", "wrong: a sanitizer");
+  Graders::expect("6-f", 1, "Stopped at n = 5", "wrong: the emulator");
   Graders::expect("7-g", 0, "There is no usable GPU", "needs a GPU: nvcc compiles");
-  Graders::expect("8-h", 1, "Hint: That thread accessed memory outside", "wrong: a sanitizer");
+  Graders::expect("8-h", 1, "Hint: That thread accessed memory outside", "wrong: the emulator");
   Graders::expect("9-i", 1, "Stopped", "wrong: a barrier in divergent code");
   Graders::expect("10-j", 0, "There is no usable GPU", "passed on the CPU emulator");
 }

@@ -33,13 +33,12 @@ Grade read_grade(const runners::Outcome& run) {
     hint = "\nHint: Is the dynamic shared memory large enough? Its size in a launch is in bytes.\n";
   } else if (contains(said, "buffer-overflow") || contains(said, "out of bounds")) {
     hint =
-        "\nHint: That thread accessed memory outside an array. Is the array large enough? Loads "
-        "need a\n"
-        "      bounds check too.\n";
+        "\nHint: That thread accessed memory outside an array. Is the array large enough?\n"
+        "      Loads need a bounds check too.\n";
   } else if (contains(said, "integer overflow")) {
     hint = "\nHint: The value is too large for its type. Use std::size_t for sizes.\n";
   }
-  return {failed, "wrong: a sanitizer found an error", said + hint, true};
+  return {failed, "wrong: the emulator found an error", said + hint, true};
 }
 
 Grade run_grader(const Build& build, const std::string& folder, const std::string& target) {
