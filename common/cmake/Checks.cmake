@@ -158,7 +158,7 @@ function(add_program_check group program name)
   if(name MATCHES "^without a GPU")
     list(APPEND environment CUDA_VISIBLE_DEVICES=-1)
   endif()
-  set_tests_properties("${group}: ${name}" PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+  set_tests_properties("${group}: ${name}" PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 RUN_SERIAL ON)
 endfunction()
 
 # Adds a CMake script that tests the CMake files. The script may write to the folder SCRATCH.

@@ -40,6 +40,9 @@ function(add_cases)
     if(NOT first_line STREQUAL "EMULATOR_STOPS_WITH") # The emulator also exits with 77 for code that it cannot run.
       set_tests_properties("${arg_GROUP}: ${name}" PROPERTIES SKIP_RETURN_CODE 77)
     endif()
+    if(NOT arg_SUFFIX) # It is not emulated, so it may need the GPU to itself.
+      set_tests_properties("${arg_GROUP}: ${name}" PROPERTIES RUN_SERIAL ON)
+    endif()
     if(NOT words STREQUAL "")
       set_tests_properties("${arg_GROUP}: ${name}" PROPERTIES PASS_REGULAR_EXPRESSION "Stopped.*${words}")
     endif()

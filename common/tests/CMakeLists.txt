@@ -51,4 +51,5 @@ endif()
 
 set(name "measure does not hang when launches block")
 add_check(helper ${name} helper-measure "--test-case=a callable that waits*")
-set_tests_properties("helper: ${name}" PROPERTIES ENVIRONMENT CUDA_LAUNCH_BLOCKING=1 SKIP_RETURN_CODE 77 TIMEOUT 60)
+set_tests_properties("helper: ${name}" PROPERTIES ENVIRONMENT CUDA_LAUNCH_BLOCKING=1 SKIP_RETURN_CODE 77 TIMEOUT 60
+  RUN_SERIAL ON)

@@ -125,7 +125,8 @@ int main(int argc, char** argv) {
                             "--output-junit",
                             "checks.xml"};
   const bool runs_all_groups = argv[5] == std::string(".");
-  if (!runs_all_groups) ctest.emplace_back("--stop-on-failure");
+  // One at a time, the first failure is always the same one.
+  ctest.emplace_back(runs_all_groups ? "-j4" : "--stop-on-failure");
   const int code = runners::run(ctest, true).code;
   if (code == 0 || runs_all_groups) summarize("checks.xml");
   std::printf("%s", not_run.c_str());
