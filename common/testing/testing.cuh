@@ -1,10 +1,13 @@
-// The only header that a test file needs to include.
+// What a test of kernels needs. It leaves out the rest of the library, which is slow to compile.
 #pragma once
 
 #include <doctest/doctest.h>
 
 #include "skipping.hpp"
-#include "stopwatch.cuh"
+#include "stopwatch/core/access.hpp"
+#include "stopwatch/core/grid.hpp"
+#include "stopwatch/timing/measure.cuh"
+#include "stopwatch/verify/verify.cuh"
 #include "trial.cuh"
 
 namespace testing {

@@ -1,4 +1,5 @@
 // Kernels whose behavior on a GPU is undefined. The emulator must not let them pass.
+#include "stopwatch.cuh"
 #include "testing/testing.cuh"
 
 using namespace stopwatch;

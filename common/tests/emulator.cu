@@ -2,6 +2,7 @@
 // agree.
 #include <numeric>
 
+#include "stopwatch.cuh"
 #include "testing/testing.cuh"
 
 using namespace stopwatch;

@@ -1,4 +1,5 @@
 // Tests Study and SweepStudy on the GPU and on the emulator, with the mistakes that they must find.
+#include "stopwatch.cuh"
 #include "testing/testing.cuh"
 
 using namespace stopwatch;
