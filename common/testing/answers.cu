@@ -243,6 +243,15 @@ double memory_gbps(const std::function<double(std::size_t)>& saxpy_us, std::size
 std::vector<int> simulate(std::vector<int>& rod, int steps) {
   const std::size_t n = rod.size();
   std::vector<int> middles(steps);
+  if (is("on-the-cpu")) {
+    for (int& middle : middles) {
+      const std::vector<int> old = rod;
+      for (std::size_t i = 1; i + 1 < n; ++i) rod[i] = (old[i - 1] + 2 * old[i] + old[i + 1]) / 4;
+      middle = rod[n / 2];
+    }
+    rod = DeviceBuffer<int>(rod).to_host();  // The transfers of a good answer.
+    return middles;
+  }
   DeviceBuffer<int> now(rod), next(rod), saved(middles);
   for (int step = 0; step < steps; ++step) {
     spread<<<is("one-block") ? 1 : blocks_for(n, 128), 128>>>(now.data(), next.data(), n);

@@ -172,17 +172,19 @@ Accesses Grader::accesses_of([[maybe_unused]] const Launch& launch) {
 #endif
 }
 
+void Grader::require_minimum(const Count& count) {
+  if (!not_judged_.empty() || std::min(count.yours, count.solution) >= count.minimum) return;
+  gpu_for("the speed");
+  say("              ",
+      count.solution < count.minimum
+          ? "Counting needs Linux, and GCC or Clang with AddressSanitizer."
+          : concat("The emulator counted only ", count.yours, " ", count.name,
+                   ", so your code does some of its work in a way that is not counted."));
+}
+
 void Grader::require_counts(const std::string& size, const std::vector<Count>& counts) {
+  for (const Count& count : counts) require_minimum(count);
   if (!not_judged_.empty()) return;
-  for (const Count& count : counts) {
-    if (std::min(count.yours, count.solution) >= count.minimum) continue;
-    gpu_for("the speed");
-    return say("              ",
-               count.solution < count.minimum
-                   ? "Counting needs Linux, and GCC or Clang with AddressSanitizer."
-                   : concat("The emulator counted only ", count.yours, " ", count.name,
-                            ", so your code does some of its work in a way that is not counted."));
-  }
   method_ = ", judged by counts and not by speed";
   if (std::exchange(counted_size_, size) != size) {
     print_row("              ", "counted at " + size, "yours", "solution", "limit");
@@ -205,6 +207,10 @@ void Grader::require_usage([[maybe_unused]] const std::string& size,
   trying = size;
   const observers::Usage mine = observers::lowest_usage(yours, limits.counts_shared_memory);
   const observers::Usage best = observers::lowest_usage(solution, limits.counts_shared_memory);
+  require_minimum({.name = "accesses by kernels",
+                   .yours = mine.accesses,
+                   .solution = best.accesses,
+                   .minimum = 1});
   require_counts(size, {{.name = "idle SMs",
                          .yours = sms - mine.sms,
                          .solution = sms - best.sms,

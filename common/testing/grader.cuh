@@ -159,6 +159,7 @@ class Grader {
   static Accesses accesses_of(const stopwatch::Launch& launch);
   void stop_if_failed(const std::string& what, const std::function<Failure()>& attempt,
                       const std::string& hint);
+  void require_minimum(const Count& count);
   void require_usage(const std::string& size, const stopwatch::Launch& yours,
                      const stopwatch::Launch& solution, GridLimits limits);
   void race_by_events(const std::string& size, const stopwatch::Work& work,

@@ -102,6 +102,7 @@ inline Estimate estimate(const Code& code) {
 struct Usage {
   std::size_t sms = gpu::sms, warps = gpu::warps_per_sm;  // The warps on each of those SMs.
   std::string hint{};
+  std::size_t accesses = 0;  // Zero if the emulator could not watch any kernel.
 };
 
 inline Usage usage_of(const emulator::Launch& launch, std::size_t shared_bytes) {
@@ -114,10 +115,9 @@ inline Usage usage_of(const emulator::Launch& launch, std::size_t shared_bytes) 
   std::string cause = concat("An SM holds at most ", gpu::blocks_per_sm, " blocks and ",
                              gpu::warps_per_sm, " warps. Which block size fills it?");
   if (blocks < fit * gpu::sms) {
-    cause = concat("This grid does not fill a GPU with ", gpu::sms,
-                   " SMs, each of which has room for ", fit,
-                   " of these blocks. Choose the grid from the size of the problem, or from both "
-                   "of those numbers.");
+    cause = concat("This grid does not fill a GPU with ", gpu::sms, " SMs. Each SM has room for ",
+                   fit, " of these blocks, so the GPU has room for ", fit * gpu::sms,
+                   ". Divide the work among more blocks.");
   } else if (by_shared < by_size) {
     cause = concat("Each block reserves ", stopwatch::bytes_text(shared_bytes), " of the ",
                    stopwatch::bytes_text(gpu::shared_per_sm),
@@ -133,10 +133,12 @@ inline Usage usage_of(const emulator::Launch& launch, std::size_t shared_bytes) 
 inline Usage lowest_usage(const Code& code, bool counts_shared_memory) {
   constexpr std::size_t little_bytes = 256 << 10;
   Usage lowest;
+  std::size_t accesses = 0;
   visit_kernels(code, [&](const emulator::Launch& launch, const Code& run) {
     std::size_t accessed = 0;
     std::set<std::pair<const volatile void*, std::size_t>> variables;
     emulator::watch_accesses(run, [&](const void* address, std::size_t bytes, bool) {
+      ++accesses;
       if (emulator::is_global(address)) accessed += bytes;
       auto variable = emulator::shared_variables().upper_bound(address);
       if (variable != emulator::shared_variables().begin()) {
@@ -152,6 +154,7 @@ inline Usage lowest_usage(const Code& code, bool counts_shared_memory) {
     const Usage usage = usage_of(launch, counts_shared_memory ? shared_bytes : 0);
     if (usage.sms * usage.warps < lowest.sms * lowest.warps) lowest = usage;
   });
+  lowest.accesses = accesses;
   return lowest;
 }
 

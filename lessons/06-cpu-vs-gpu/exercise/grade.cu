@@ -79,10 +79,13 @@ void judge_speed(testing::Grader& grader, Simulate yours) {
 void judge_counts(testing::Grader& grader, Simulate yours) {
   Cells short_rod(3), middles;
   const auto used = testing::addresses_in_kernels([&] { middles = yours(short_rod, 1); });
-  const bool uses_vector = used.contains(short_rod.data()) || used.contains(middles.data());
-  grader.require("the kernels use no std::vector", uses_vector ? "a kernel got a host pointer" : "",
-                 "A std::vector is in host memory, so most GPUs stop with an illegal address. Use "
-                 "a DeviceBuffer, and copy it.");
+  if (!used.empty()) {  // Otherwise no kernel was seen, and require_full_gpu reports that.
+    const bool uses_vector = used.contains(short_rod.data()) || used.contains(middles.data());
+    grader.require("the kernels use no std::vector",
+                   uses_vector ? "a kernel got a host pointer" : "",
+                   "A std::vector is in host memory, so most GPUs stop with an illegal address. "
+                   "Use a DeviceBuffer, and copy it.");
+  }
 
   const Rod rod(1024, 200);
   std::string error;
