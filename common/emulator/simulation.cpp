@@ -122,7 +122,8 @@ class Output : public std::streambuf {
   }
 
   void print_line() {
-    const std::string line = without_real_figures(std::exchange(line_, ""), shows_);
+    const std::string line = without_real_figures(line_, shows_);
+    const bool is_measurement = std::exchange(line_, "").starts_with(line + ' ');
     const std::string counts = std::exchange(counts_, "");
     counted_.clear();
     if (line.starts_with("GPU: ")) {
@@ -130,7 +131,8 @@ class Output : public std::streambuf {
     } else if (shows_ == Shows::times) {
       std::printf("simulated | %s\n", line.c_str());
     } else if (counts.empty()) {
-      std::puts(line.c_str());
+      const bool lacks_counts = is_measurement && shows_ == Shows::counts;
+      std::printf("%s%s\n", line.c_str(), lacks_counts ? "  (no kernel to count)" : "");
     } else if (counts == std::exchange(last_counts_, counts)) {
       std::printf("%s  (the same counts)\n", line.c_str());
     } else {

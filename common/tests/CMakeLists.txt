@@ -20,6 +20,7 @@ Reduced: n is 64 here, not 1024. [^:]*
  +example.cu:7 +global load +4 requests, +6.0 sectors each
  +example.cu:7 +global store +2 requests, +4.0 sectors each
 
+a copy  \(no kernel to count\)
 Stopped, in the kernel gather[^:]*:
 It reads outside an array]])
 endif()

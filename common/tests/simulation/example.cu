@@ -14,6 +14,7 @@ int main() try {
   gather<<<1, n>>>(in.data(), from.data(), out.data());
   std::printf("%d by %d: %.1f us, ", n, stride, 2.5);
   std::cout << 1e9 << " GB/s and 3 TFLOP/s.\n";
+  std::printf("a copy  %.1f us\n", 2.5);
   gather<<<1, n>>>(in.data() + 2, from.data(), out.data());
 } catch (const std::exception&) {
   return 1;
