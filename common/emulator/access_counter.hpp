@@ -64,7 +64,7 @@ struct TransferCounts {
   std::size_t transfers = 0, bytes = 0;  // Between host and device, in both directions.
   std::size_t synchronizations = 0;      // Calls that block the host until the GPU has caught up.
   std::size_t launches = 0;              // Host calls that launch a kernel or a graph.
-  std::size_t global_atomics = 0;
+  std::size_t global_atomics = 0, shared_atomics = 0;
 };
 inline TransferCounts transfer_counts;  // The runtime calls add to these counts.
 

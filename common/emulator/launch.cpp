@@ -211,6 +211,7 @@ bool declare_variable(const volatile void* variable, std::size_t bytes) {
 
 Atomic::Atomic(const void* address) {
   is_running = true;
+  if (is_shared(address)) ++transfer_counts.shared_atomics;
   if (is_global(address) && ++transfer_counts.global_atomics == 1) {
     clues.added_to_poison = std::memcmp(address, "\xFF\xFF\xFF\xFF", 4) == 0;
   }

@@ -149,6 +149,26 @@ __global__ void add_products(const float* a, const float* b, std::size_t n, floa
   if (how == Sum::atomics || t % 32 == 0) atomicAdd(result, sum);
 }
 
+// Each block takes `length` neighboring products. It adds them to one float in shared memory.
+__global__ void add_pieces(const float* a, const float* b, std::size_t n, float* result,
+                           std::size_t length, bool adds_each_product) {
+  __shared__ float total;
+  if (threadIdx.x == 0) total = 0;
+  __syncthreads();
+  const std::size_t first = blockIdx.x * length;
+  float sum = 0;
+  for (std::size_t i = first + threadIdx.x; i < first + length && i < n; i += blockDim.x) {
+    if (adds_each_product) {
+      atomicAdd(&total, a[i] * b[i]);
+    } else {
+      sum += a[i] * b[i];
+    }
+  }
+  atomicAdd(&total, sum);
+  __syncthreads();
+  if (threadIdx.x == 0) atomicAdd(result, total);
+}
+
 }  // namespace
 
 // Exercise 01. The answer "constant" does everything correctly, except for the value it returns.
@@ -346,6 +366,10 @@ void dot(const float* a, const float* b, std::size_t n, float* result) {
   if (is("one-warp")) return add_products<<<1, 32>>>(a, b, n, result, Sum::shuffles);
   if (is("one-block")) return add_products<<<1, 1024>>>(a, b, n, result, Sum::atomics);
   if (is("volatile")) return add_products<<<64, 64>>>(a, b, n, result, Sum::volatile_warp);
+  if (is("pieces")) return add_pieces<<<1024, 256>>>(a, b, n, result, 1 << 14, false);
+  if (is("long-pieces")) return add_pieces<<<1024, 256>>>(a, b, n, result, 1 << 21, false);
+  if (is("one-piece")) return add_pieces<<<1024, 256>>>(a, b, n, result, n, false);
+  if (is("shared-atomics")) return add_pieces<<<1024, 256>>>(a, b, n, result, 1 << 14, true);
   add_products<<<1024, 256>>>(a, b, n, result,
                               is("early-return") ? Sum::early_return : Sum::shuffles);
 }

@@ -51,7 +51,7 @@ struct Accesses {
 // have work.
 struct Estimate : Accesses {
   std::size_t threads = 0;  // In the largest grid.
-  std::size_t global_atomics = 0;
+  std::size_t global_atomics = 0, shared_atomics = 0;
 };
 
 // The least that each long kernel must use of the GPU in emulator/model_gpu.hpp.

@@ -38,9 +38,35 @@ inline Accesses count_accesses(const Code& code) {
               sector_bytes * counts.global_loads.cost + pass_bytes * counts.shared_loads.cost};
 }
 
-// Runs `code` on the model GPU. For each kernel it calls visit(launch, run), and `run` runs one
-// block. That makes a problem of a realistic size fast enough for the emulator.
-using Visitor = std::function<void(const emulator::Launch& launch, const Code& run)>;
+// A one-dimensional grid may be larger than the problem. This finds its first block without work.
+// Such a block may still store a sum of zero, so it is compared with block 0.
+inline std::size_t blocks_with_work(const emulator::Launch& launch, const Code& run) {
+  const auto accesses_of = [&](std::size_t block) {
+    constexpr int enough = 32;
+    int accesses = 0;
+    emulator::only_block = block;
+    emulator::watch_accesses(run, [&](const void* address, std::size_t, bool) {
+      accesses += emulator::is_global(address) ? 1 : 0;
+      return accesses < enough;
+    });
+    return accesses;
+  };
+  const std::size_t blocks = launch.blocks();
+  if (launch.grid.x != blocks) return blocks;
+  const int least = (accesses_of(0) + 1) / 2;
+  if (accesses_of(blocks - 1) >= least) return blocks;
+  std::size_t busy = 0, idle = blocks - 1;
+  while (busy + 1 < idle) {
+    const std::size_t middle = (busy + idle) / 2;
+    (accesses_of(middle) >= least ? busy : idle) = middle;
+  }
+  return idle;
+}
+
+// Runs `code` on the model GPU, and calls `visit` for each kernel. `run` runs one of its blocks
+// with work. That makes a problem of a realistic size fast enough for the emulator.
+using Visitor =
+    std::function<void(const emulator::Launch& launch, std::size_t busy_blocks, const Code& run)>;
 inline void visit_kernels(const Code& code, const Visitor& visit) {
   static Visitor visitor;
   struct Scope {
@@ -52,49 +78,31 @@ inline void visit_kernels(const Code& code, const Visitor& visit) {
   } scope;
   visitor = visit;
   emulator::around_kernel = [](const emulator::Launch& launch, const char*, const Code& run) {
+    const std::size_t busy_blocks = blocks_with_work(launch, run);
     // The second block is the typical one, because the first may have extra work.
-    emulator::only_block = launch.blocks() > 1 ? 1 : 0;
-    visitor(launch, run);
+    emulator::only_block = busy_blocks > 1 ? 1 : 0;
+    visitor(launch, busy_blocks, run);
   };
   code();
   stopwatch::finish_launches();
 }
 
-// A one-dimensional grid may be larger than the problem. This finds its first block without work.
-inline std::size_t blocks_with_work(const emulator::Launch& launch, const Code& run) {
-  const auto has_work = [&](std::size_t block) {
-    bool uses_memory = false;
-    emulator::only_block = block;
-    emulator::watch_accesses(run, [&](const void* address, std::size_t, bool) {
-      uses_memory = emulator::is_global(address);
-      return !uses_memory;
-    });
-    return uses_memory;
-  };
-  const std::size_t blocks = launch.blocks();
-  if (launch.grid.x != blocks || has_work(blocks - 1)) return blocks;
-  std::size_t busy = 0, idle = blocks - 1;
-  while (busy + 1 < idle) {
-    const std::size_t middle = (busy + idle) / 2;
-    (has_work(middle) ? busy : idle) = middle;
-  }
-  return idle;
-}
-
 inline Estimate estimate(const Code& code) {
   Estimate total;
-  visit_kernels(code, [&](const emulator::Launch& launch, const Code& run) {
-    Accesses one;
-    const auto calls = emulator::count_transfers([&] { one = count_accesses(run); });
-    const std::size_t blocks = launch.blocks(), busy_blocks = blocks_with_work(launch, run);
-    total.threads = std::max(total.threads, blocks * launch.block_size());
-    total.global_atomics += blocks * calls.global_atomics;
-    for (const auto count : {&Accesses::sectors, &Accesses::requests, &Accesses::bank_conflicts,
-                             &Accesses::stored_sectors, &Accesses::partial_sectors,
-                             &Accesses::loads, &Accesses::loaded_bytes}) {
-      total.*count += busy_blocks * one.*count;
-    }
-  });
+  visit_kernels(
+      code, [&](const emulator::Launch& launch, std::size_t busy_blocks, const Code& run) {
+        Accesses one;
+        const auto calls = emulator::count_transfers([&] { one = count_accesses(run); });
+        const std::size_t blocks = launch.blocks();
+        total.threads = std::max(total.threads, blocks * launch.block_size());
+        total.global_atomics += blocks * calls.global_atomics;
+        total.shared_atomics += busy_blocks * calls.shared_atomics;
+        for (const auto count : {&Accesses::sectors, &Accesses::requests, &Accesses::bank_conflicts,
+                                 &Accesses::stored_sectors, &Accesses::partial_sectors,
+                                 &Accesses::loads, &Accesses::loaded_bytes}) {
+          total.*count += busy_blocks * one.*count;
+        }
+      });
   return total;
 }
 
@@ -105,8 +113,9 @@ struct Usage {
   std::size_t accesses = 0;  // Zero if the emulator could not watch any kernel.
 };
 
-inline Usage usage_of(const emulator::Launch& launch, std::size_t shared_bytes) {
-  const std::size_t blocks = launch.blocks(), sms = std::min(blocks, gpu::sms);
+inline Usage usage_of(const emulator::Launch& launch, std::size_t busy_blocks,
+                      std::size_t shared_bytes) {
+  const std::size_t sms = std::min(busy_blocks, gpu::sms);
   const std::size_t block_warps = (launch.block_size() + warpSize - 1) / warpSize;
   const std::size_t by_size = std::min(gpu::blocks_per_sm, gpu::warps_per_sm / block_warps);
   const std::size_t by_shared = gpu::shared_per_sm / std::max<std::size_t>(shared_bytes, 1);
@@ -114,7 +123,7 @@ inline Usage usage_of(const emulator::Launch& launch, std::size_t shared_bytes) 
 
   std::string cause = concat("An SM holds at most ", gpu::blocks_per_sm, " blocks and ",
                              gpu::warps_per_sm, " warps. Which block size fills it?");
-  if (blocks < fit * gpu::sms) {
+  if (busy_blocks < fit * gpu::sms) {
     cause = concat("This grid does not fill a GPU with ", gpu::sms, " SMs. Each SM has room for ",
                    fit, " of these blocks, so the GPU has room for ", fit * gpu::sms,
                    ". Divide the work among more blocks.");
@@ -123,9 +132,12 @@ inline Usage usage_of(const emulator::Launch& launch, std::size_t shared_bytes) 
                    stopwatch::bytes_text(gpu::shared_per_sm),
                    " of shared memory in an SM. Reserve less, or use larger blocks.");
   }
-  return {sms, std::min(blocks * block_warps / sms, fit * block_warps),
-          concat("Your launch is ", launch.kernel, "<<<", blocks, ", ", launch.block_size(),
-                 ">>>. ", cause)};
+  const std::string idle = busy_blocks < launch.blocks()
+                               ? concat(", with work for only ", busy_blocks, " of its blocks")
+                               : "";
+  return {sms, std::min(busy_blocks * block_warps / sms, fit * block_warps),
+          concat("Your launch is ", launch.kernel, "<<<", launch.blocks(), ", ",
+                 launch.block_size(), ">>>", idle, ". ", cause)};
 }
 
 // The usage of the kernel that uses the least. A kernel that accesses little memory does not
@@ -134,26 +146,28 @@ inline Usage lowest_usage(const Code& code, bool counts_shared_memory) {
   constexpr std::size_t little_bytes = 256 << 10;
   Usage lowest;
   std::size_t accesses = 0;
-  visit_kernels(code, [&](const emulator::Launch& launch, const Code& run) {
-    std::size_t accessed = 0;
-    std::set<std::pair<const volatile void*, std::size_t>> variables;
-    emulator::watch_accesses(run, [&](const void* address, std::size_t bytes, bool) {
-      ++accesses;
-      if (emulator::is_global(address)) accessed += bytes;
-      auto variable = emulator::shared_variables().upper_bound(address);
-      if (variable != emulator::shared_variables().begin()) {
-        const auto [start, size] = *--variable;
-        if (address < static_cast<const volatile char*>(start) + size) variables.emplace(*variable);
-      }
-      return accessed <= little_bytes;
-    });
-    if (accessed * launch.blocks() <= little_bytes) return;
+  visit_kernels(
+      code, [&](const emulator::Launch& launch, std::size_t busy_blocks, const Code& run) {
+        std::size_t accessed = 0;
+        std::set<std::pair<const volatile void*, std::size_t>> variables;
+        emulator::watch_accesses(run, [&](const void* address, std::size_t bytes, bool) {
+          ++accesses;
+          if (emulator::is_global(address)) accessed += bytes;
+          auto variable = emulator::shared_variables().upper_bound(address);
+          if (variable != emulator::shared_variables().begin()) {
+            const auto [start, size] = *--variable;
+            if (address < static_cast<const volatile char*>(start) + size)
+              variables.emplace(*variable);
+          }
+          return accessed <= little_bytes;
+        });
+        if (accessed * busy_blocks <= little_bytes) return;
 
-    std::size_t shared_bytes = launch.shared_bytes;
-    for (const auto& [start, size] : variables) shared_bytes += size;
-    const Usage usage = usage_of(launch, counts_shared_memory ? shared_bytes : 0);
-    if (usage.sms * usage.warps < lowest.sms * lowest.warps) lowest = usage;
-  });
+        std::size_t shared_bytes = launch.shared_bytes;
+        for (const auto& [start, size] : variables) shared_bytes += size;
+        const Usage usage = usage_of(launch, busy_blocks, counts_shared_memory ? shared_bytes : 0);
+        if (usage.sms * usage.warps < lowest.sms * lowest.warps) lowest = usage;
+      });
   lowest.accesses = accesses;
   return lowest;
 }
