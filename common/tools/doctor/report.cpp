@@ -29,6 +29,7 @@ std::string correct_text(const Region& region, const Diagnosis& diagnosis) {
   const Interval median = usual.median();
   std::string text = concat(diagnosis.place_of(region), " read ", time_text(total_us));
   if (count > 1) text += concat(" in total, in ", count, " repeats");
+  if (region.is_running_total) return text + ", as a running total.\n";
   if (median.is_total) return text + ", around other timers.\n";
   if (count >= 2 * usual.values_us.size())
     return concat(text, " of ", region.by_work.size(), " kinds of work.\n");

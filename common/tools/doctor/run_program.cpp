@@ -10,8 +10,6 @@
 #include <map>
 #include <system_error>
 
-#include "why_not_run.hpp"
-
 namespace doctor {
 namespace {
 

@@ -23,6 +23,15 @@ struct Ending {
   std::string error{};  // Empty if the code is 0.
 };
 
+// Returns the file that a shell would run for `name`, or an empty string if PATH has none.
+std::string find_program(const std::string& name);
+
+// Returns the cause and the fix. `error` is the value of errno after the attempt to start it.
+std::string why_not_run(const std::string& name, int error);
+
+// Returns the cause and the fix if `file` is a script with CRLF. Otherwise it is empty.
+std::string line_ending_problem(const std::string& file);
+
 // Adds each NAME=VALUE to the environment of this process.
 void set_variables(const Command& variables);
 

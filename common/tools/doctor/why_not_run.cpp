@@ -1,5 +1,4 @@
-#include "why_not_run.hpp"
-
+// Finds the program that the user named, and explains why it does not start.
 #include <unistd.h>
 
 #include <cstdlib>
@@ -7,6 +6,8 @@
 #include <filesystem>
 #include <fstream>
 #include <sstream>
+
+#include "run_program.hpp"
 
 namespace doctor {
 namespace {

@@ -19,13 +19,14 @@ class ClockPairs {
     find_polling(reads, calls);
     find_cpu_timers(reads, calls);
     std::vector<Reading> readings;
+    latest_.clear();
     for (const ClockRead& read : reads) {
       if (left_out_.contains(read.site)) continue;
       const ClockUse& use = use_of(read);
       std::vector<Start>& starts = starts_[{read.thread, read.cpu_us >= 0}];
       for (Start* start : starts_for(read, starts)) {
-        readings.push_back(reading_of(*start, read));
-        start->stopped_at = read.site;
+        add(reading_of(*start, read), readings);
+        if (use.is_stop) start->stopped_at = read.site;
       }
       if (use.is_stop && use.stored_in.empty()) continue;
       std::erase_if(starts, [&](const Start& start) { return start.read.site == read.site; });
@@ -41,7 +42,7 @@ class ClockPairs {
   // The latest read at one site.
   struct Start {
     ClockRead read;
-    std::uint32_t stopped_at = 0;  // A site.
+    std::uint32_t stopped_at = 0;  // A site. A guess does not count.
   };
 
   [[nodiscard]] const ClockUse& use_of(const ClockRead& read) const {
@@ -106,6 +107,8 @@ class ClockPairs {
     int best_rank = 0;
     for (Start& start : starts) {
       if (!contains(use_of(start.read).stored_in, {name})) continue;
+      const std::string &object = use_of(start.read).object, &stopped = use_of(stop).object;
+      if (!object.empty() && !stopped.empty() && object != stopped) continue;
       const int rank = have_one_scope(start.read, stop) ? 2 : start.stopped_at == 0 ? 1 : 0;
       if (rank < best_rank) continue;
       best = &start;
@@ -122,11 +125,27 @@ class ClockPairs {
       if (Start* start = start_named(" " + name + " ", read, starts)) found.insert(start);
     }
     if (!found.empty() || starts.empty() || use.is_start) return found;
-    if (!use.is_stop) return use_of(starts.back().read).is_stop ? found : std::set{&starts.back()};
+    const auto is_running = [&](const Start& start) {
+      return start.stopped_at == 0 && !use_of(start.read).is_stop;
+    };
+    if (!use.is_stop) return is_running(starts.back()) ? std::set{&starts.back()} : found;
     for (Start& start : starts | std::views::reverse) {
-      if (start.stopped_at == 0 && !use_of(start.read).is_stop) return {&start};
+      if (is_running(start)) return {&start};
     }
     return found;
+  }
+
+  // Of a running total, only the last value counts.
+  void add(const Reading& reading, std::vector<Reading>& readings) {
+    const std::tuple key(reading.start.thread, reading.start.site, reading.stop.site);
+    const auto [latest, is_new] = latest_.try_emplace(key, 0);
+    if (!is_new && readings[latest->second].start.us == reading.start.us) {
+      readings[latest->second] = reading;
+      readings[latest->second].is_repeated = true;
+    } else {
+      latest->second = readings.size();
+      readings.push_back(reading);
+    }
   }
 
   [[nodiscard]] Reading reading_of(const Start& start, const ClockRead& stop) const {
@@ -141,6 +160,8 @@ class ClockPairs {
 
   const std::vector<Site>& sites_;
   std::set<std::uint32_t> left_out_;
+  // For each thread and pair of sites, the position of its latest reading in this batch.
+  std::map<std::tuple<std::uint8_t, std::uint32_t, std::uint32_t>, std::size_t> latest_;
   std::map<std::pair<std::uint8_t, bool>, std::vector<Start>>
       starts_;  // By thread and kind of clock.
 };

@@ -122,7 +122,7 @@ Diagnosis::Diagnosis(Summary whole)
                           [](const Region& one) { return !one.location.has_lines; })) {
     const bool guesses = std::ranges::any_of(summary.regions, &Region::is_guessed);
     notes.push_back(
-        concat("Build with -g to get source lines.",
+        concat("Build with -g, and install addr2line, to get source lines.",
                guesses ? " Without them, the doctor pairs the clock's reads by their order." : ""));
   }
   if (summary.regions.empty() && summary.benchmarks.empty()) {

@@ -157,7 +157,8 @@ void ProcessTrace::add_clock_readings(double until_us) {
 
   std::map<double, double> last_stops_us, first_starts_us;
   for (const Reading& reading : readings) {
-    last_stops_us[reading.start.us] = reading.stop.us;
+    double& last_us = last_stops_us[reading.start.us];
+    last_us = std::max(last_us, reading.stop.us);
     double& first_us = first_starts_us.emplace(reading.stop.us, reading.start.us).first->second;
     first_us = std::min(first_us, reading.start.us);
   }
@@ -241,11 +242,12 @@ void ProcessTrace::break_down_readings() {
   for (auto& [reading, number] : std::exchange(readings_, {})) {
     Region& region = summary_.regions[number];
     region.last_stop_us = reading.stop.us;
-    if (reading.is_repeated) region.is_timer = false;
+    if (reading.is_repeated && sites[reading.stop.site].use.is_compared) region.is_timer = false;
     if (!region.is_timer) continue;
     Breakdown found = {.interval = {.value_us = reading.value_us}};
     if (reading.obstacle == nullptr && reading.value_us >= 0)
       found = break_down(reading, number, records);
+    if (reading.is_repeated) found.interval.is_total = region.is_running_total = true;
     if (found.has_lost_records) reading.obstacle = "the trace lacks some of its kernels";
     if (reading.obstacle == nullptr) {
       add_repeat(region, found, records.work_names);

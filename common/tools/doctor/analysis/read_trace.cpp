@@ -112,7 +112,7 @@ class TraceReader::Process {
     if (kind == "site") {
       trace_.sites.push_back(parse_site(fields));
     } else if (kind == "name") {
-      names.push_back(fields.rest());
+      names.push_back(fields.empty() ? "unnamed" : fields.rest());
     } else if (kind == "stream") {
       const std::uint32_t stream = fields.number(), context = fields.number();
       trace_.streams.describe(stream, context, fields.word());

@@ -127,7 +127,8 @@ struct Region {
   Location location{};
   std::string start_key{}, stop_key{};  // The call stacks of its two ends.
   bool is_events = false, is_cpu_time = false, is_guessed = false;
-  bool is_timer = true;  // False if it is polled, or if it is the code between two timers.
+  bool is_running_total = false;  // One line reads the time since the same start again and again.
+  bool is_timer = true;           // False if it is polled, or if it is the code between two timers.
   double last_stop_us = 0;
   std::map<std::size_t, Repeats> by_work{};  // The key is a hash of the work.
   std::vector<float> unchecked_us{};

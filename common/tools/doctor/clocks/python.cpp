@@ -25,6 +25,7 @@ extern "C" {
 [[gnu::weak]] void* PyDict_GetItemString(void* dictionary, const char* key);
 [[gnu::weak]] void* PyObject_GetAttrString(void* object, const char* name);
 [[gnu::weak]] void* PyCFunction_GetFunction(void* function);
+[[gnu::weak]] long PyLong_AsLong(void* number);
 [[gnu::weak]] const char* PyUnicode_AsUTF8(void* text);
 }
 
@@ -85,8 +86,13 @@ void walk_frames(const Visit& visit) {
 }
 
 // Two reads in one line have different positions.
-int position_in(void* frame) {
-  return PyFrame_GetLasti != nullptr ? PyFrame_GetLasti(frame) : PyFrame_GetLineNumber(frame);
+long position_in(void* frame) {
+  if (PyFrame_GetLasti != nullptr) return PyFrame_GetLasti(frame);
+  void* number = PyObject_GetAttrString(frame, "f_lasti");
+  const long position = number != nullptr ? PyLong_AsLong(number) : 0;
+  Py_DecRef(number);
+  PyErr_Clear();
+  return position;
 }
 
 Place current_place(Purpose purpose) {

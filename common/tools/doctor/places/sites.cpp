@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "analysis/names.hpp"
-#include "clock_use.hpp"
+#include "statement.hpp"
 
 namespace doctor {
 namespace {
@@ -130,8 +130,8 @@ SourceLines read_source(const std::string& path) {
     do {
       const std::string_view line = parts.word('\r');
       const bool is_comment = line.find_first_not_of(" \t") == line.find('#');
-      lines.emplace_back(
-          line.substr(0, is_comment ? 0 : std::min(line.find(comment), longest_line)));
+      const std::size_t length = is_comment ? 0 : std::min(line.find(comment), longest_line);
+      lines.push_back(source::simplified(std::string(line.substr(0, length))));
     } while (!parts.empty());
   }
   return lines;
@@ -166,6 +166,7 @@ std::vector<Site> sites_of(std::istream& places, const std::function<Addr2line>&
       if (!frame.file.empty()) frame.file = short_path(frame.file);
     }
   }
+  mark_starts(sites);
   return sites;
 }
 

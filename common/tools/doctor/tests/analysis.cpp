@@ -1,6 +1,7 @@
 // Tests the analysis and the report without a GPU, on invented programs.
 #include <doctest/doctest.h>
 
+#include <cstring>
 #include <functional>
 #include <numeric>
 
@@ -137,6 +138,31 @@ TEST_CASE("in a loop that waits for the previous repeat, the time per repeat is 
     program.stop();
   }
   CHECK(ids_of(program.trace()).empty());
+}
+
+TEST_CASE("a running total is judged by its last value, and only has to wait for its work") {
+  for (const bool waits : {false, true}) {
+    InventedProgram program;
+    program.start();
+    for (int i = 0; i < 10; ++i) {
+      program.call("cudaMalloc", 900);
+      program.launch(2000);
+      if (waits) program.synchronize();
+      program.stop();
+    }
+    CHECK(ids_of(program.trace()) == (waits ? "" : "no-sync "));
+    says(report_of(program), waits ? "read 29.1 ms, as a running total" : "work took 20.0 ms");
+  }
+}
+
+TEST_CASE("a loop that runs until a time limit has no timer") {
+  InventedProgram program;
+  program.start();
+  for (int i = 0; i < 10; ++i) {
+    program.launch(2000);
+    program.clock(20, {.is_stop = true, .is_compared = true, .minus = " t "});
+  }
+  says(report_of(program), "no timer");
 }
 
 TEST_CASE("events miss the work of another stream, unless all streams are forked and joined") {
@@ -345,6 +371,12 @@ TEST_CASE("a failed call is explained by its cause, unless it only asked a quest
 TEST_CASE("a damaged trace is an error that shows the line") {
   CHECK_THROWS_WITH(diagnosis_of(timed_kernel(true) + "call 1 1 x\n"),
                     "the trace is damaged at 'call 1 1 x': a number is missing");
+}
+
+TEST_CASE("a kernel needs no name") {
+  std::string trace = timed_kernel(true);
+  trace.replace(trace.find("name work"), std::strlen("name work"), "name");
+  says(report_text(diagnosis_of(trace), true), "(unnamed)");
 }
 
 TEST_CASE("short names tell the kernels apart, and are cut between two characters") {

@@ -74,13 +74,13 @@ logging.warning("A library reads the clock.")
 time.sleep(0.001), threading.Event().wait(0.001)
 with cProfile.Profile(): len("")
 assert type(time.time) is type(len)
-f = time.time()
+f = time.time(); g = time.time(); print(g - f)
 os._exit(0)
 )";
   for (const char* flag : {"-B", "-I"}) {
     const std::string lines = lines_of_reads({"python3", flag, "a.py"});
     CHECK_MESSAGE(lines.starts_with("3 4 5 6 7 "), lines);
-    CHECK_MESSAGE(lines.ends_with(" 14 "), lines);
-    CHECK_MESSAGE(std::ranges::count(lines, ' ') == 8, lines);  // timeit has two.
+    CHECK_MESSAGE(lines.ends_with(" 14 14 "), lines);
+    CHECK_MESSAGE(std::ranges::count(lines, ' ') == 9, lines);  // timeit has two.
   }
 }

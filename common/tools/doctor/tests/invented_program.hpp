@@ -52,6 +52,9 @@ class InventedProgram {
                                   .is_stop = !minus.empty(),
                                   .stored_in = stored_in,
                                   .minus = minus};
+    clock(source_line, use, cpu_us);
+  }
+  void clock(int source_line, const doctor::ClockUse& use, double cpu_us = -1) {
     line("clock", 1, ns(now_us_ += 1), site(source_line, use), ns(cpu_us));
   }
   void start(int source_line = 10) { clock(source_line, " t "); }

@@ -4,8 +4,7 @@
 #include <sstream>
 
 #include "analysis/clock_pairs.hpp"
-#include "places/clock_use.hpp"
-#include "places/sites.hpp"
+#include "places/statement.hpp"
 
 using namespace doctor;
 
@@ -17,7 +16,7 @@ std::string intervals_in(const std::string& source,
                          const std::vector<std::vector<std::uint64_t>>& stacks) {
   SourceLines lines;
   std::istringstream text(source);
-  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  for (std::string line; std::getline(text, line);) lines.push_back(source::simplified(line));
   std::vector<Site> sites(1);
   std::vector<ClockRead> reads;
   std::map<std::vector<std::uint64_t>, std::size_t> reads_in_line;
@@ -27,8 +26,10 @@ std::string intervals_in(const std::string& source,
       site.frames.push_back({line, line == stack.back() ? "main" : "helper", "file"});
     site.use = clock_use(site.frames, reads_in_line[stack]++,
                          [&](auto&) -> const SourceLines& { return lines; });
-    const auto number = static_cast<std::uint32_t>(sites.size() - 1);
-    if (site.use.is_timer) reads.push_back({.us = number - 1.0, .site = number});
+  }
+  mark_starts(sites);
+  for (std::uint32_t number = 1; number < sites.size(); ++number) {
+    if (sites[number].use.is_timer) reads.push_back({.us = number - 1.0, .site = number});
   }
   std::string found;
   for (const Reading& one : ClockPairs(sites).pair(reads, {})) {
@@ -62,8 +63,38 @@ TEST_CASE("a subtraction shows which reads belong together") {
                      {{2}, {3}, {5}, {6}}) == "0-1 2-3 ");
 }
 
+TEST_CASE("a time can be stored and subtracted in many ways") {
+  for (const auto& [store, subtract] : std::vector<std::pair<std::string, std::string>>{
+           {"t: float = time.time()", "print(time.time() - t)"},
+           {"t = time.time() * 1000", "print(int(time.time() * 1000) - t)"},
+           {"t = time.time()", "if (dt := time.time() - t) > 1: print(dt)"},
+           {"t = time.time()", "assert time.time() - t < 0.01"},
+           {"t = time.time()", "dt = time.time() - t\nif dt < best: best = dt"},
+           {"t = time.time()", "u = time.time()\nif u - t < best: best = u - t"},
+           {"run = {'begin': time.time()}", "print(time.time() - run['begin'])"},
+           {"const auto t{Clock::now()};", "const auto u{Clock::now()};\nshow(u - t);"},
+           {"Timer() : t_(Clock::now()) {}", "~Timer() { show(Clock::now() - t_); }"},
+           {"gettimeofday(&t[0], 0);",
+            "gettimeofday(&t[1], 0);\nshow(t[1].tv_sec - t[0].tv_sec);"}}) {
+    // The timer between them never stops.
+    const std::string source = store + "\nother = now()\n" + subtract + "\nf(x - other)";
+    CHECK_MESSAGE(intervals_in(source, {{1}, {2}, {3}}) == "0-2 ", source);
+  }
+}
+
+TEST_CASE("a helper function that subtracts its parameter stops the timer that it is given") {
+  for (const std::string helper : {"def since(t): return time.time() - t\n",
+                                   "double since(Time t) { return ms(Clock::now() - t); }\n"}) {
+    CHECK(intervals_in(helper + "a = now()\nb = now()\nprint(since(a))\nprint(since(b))\n"
+                                "while (since(a) < 5) f()",
+                       {{2}, {3}, {1, 4}, {1, 5}, {1, 6}}) == "0-2 1-3 ");
+  }
+}
+
 TEST_CASE("a lap starts where the previous one stopped") {
   CHECK(intervals_in("last = pc()\nnow = pc()\nshow(now - last)\nlast = now", {{1}, {2}, {2}}) ==
+        "0-1 1-2 ");
+  CHECK(intervals_in("last = pc()\nnow = pc()\ndt, last = now - last, now", {{1}, {2}, {2}}) ==
         "0-1 1-2 ");
 }
 
@@ -76,7 +107,11 @@ TEST_CASE("a helper function is followed to its caller, also if it counts from a
   }
 }
 
-TEST_CASE("timer objects can be nested") {
+TEST_CASE("timer objects can be nested, and can overlap") {
+  CHECK(intervals_in("  def helper(self): self.t = time.time()\n"
+                     "  def helper(self): return time.time() - self.t\n"
+                     "a.helper()\nb.helper()\nprint(a.helper())\nprint(b.helper())",
+                     {{1, 3}, {1, 4}, {2, 5}, {2, 6}}) == "0-2 1-3 ");
   CHECK(intervals_in("  void start() { start_ = Clock::now(); }\n"
                      "  double stop() { return seconds(Clock::now() - start_); }\n"
                      "outer.start();\ninner.start();\ninner.stop();\nouter.stop();",
@@ -96,10 +131,29 @@ TEST_CASE("time stamps, seeds and deadlines are not timers") {
                      "while time.time() - begin < 5:",
                      {{1}, {2}, {3}, {5}, {6}, {7}, {8}})
             .empty());
+  CHECK(intervals_in("name = f'run_{int(time.time())}'\n"
+                     "day = datetime.now().strftime('%F')\n"
+                     "rows.append({'step': i, 'wall': time.time()})",
+                     {{1}, {2}, {3}, {3}})
+            .empty());
+}
+
+TEST_CASE("a difference that is compared with a limit is told apart from one that is only shown") {
+  const auto is_compared = [](const SourceLines& lines) {
+    const auto source = [&](auto&) -> const SourceLines& { return lines; };
+    return clock_use({{1, "main", "file"}}, 0, source).is_compared;
+  };
+  CHECK(is_compared({"spent = time.time() - t", "if spent > 5: break"}));
+  CHECK(is_compared({"while (spent := time.time() - t) < 5:"}));
+  CHECK(is_compared({"u = time.time()", "if u - t > 5: break"}));
+  CHECK(!is_compared({"spent = time.time() - t", "print(f'{spent:>8}')"}));
+  CHECK(!is_compared({"u = now();", "cout << ms(u) - cast<ms>(t) << endl;"}));
 }
 
 TEST_CASE("if the source does not say, neighboring reads are a guess") {
   CHECK(intervals_in("times.append(time.time())\ntimes.append(time.time())", {{1}, {2}}) == "0?1 ");
+  // Such a guess would pass for the total of a timer that stops too early.
+  CHECK(intervals_in("t = now()\nprint(now() - t)\nf(now())", {{1}, {2}, {3}}) == "0-1 ");
 }
 
 TEST_CASE("code that is linked into the program, but is not the user's, is left out of a site") {
