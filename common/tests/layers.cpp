@@ -165,7 +165,8 @@ TEST_CASE("every source file follows the include rule") {
 TEST_CASE("teaching code and the library do not know about the emulator") {
   Paths files = sources_in("lessons");
   std::erase_if(files, [](const std::string& file) { return !is_teaching_code(file); });
-  files = files + sources_in("common/stopwatch") + Paths{"common/timer.cuh"};
+  for (const char* word : {"emulat", "Emulat", "EMULAT"}) check_not_mentioned(files, word);
+  files = sources_in("common/stopwatch") + Paths{"common/timer.cuh"};
   for (const char* word : {"emulator", "EMULATOR"}) check_not_mentioned(files, word);
 }
 
