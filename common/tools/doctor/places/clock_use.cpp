@@ -32,11 +32,12 @@ std::optional<std::string> function_that_gets(const ClockUse& use, const SourceL
   if (name.empty() || name == "self") return std::nullopt;
   const std::string in_python = R"(\b(?:def \w+\(|lambda)[^)]*)" + word(name) + ".*:";
   const std::string in_cpp = R"(\([^"'()]*\w>*[&*]?\s+[&*]?)" + name + R"(\s*[,)])";
-  for (std::size_t i = index + 1; i-- > 0 && i + function_lines >= index;) {
-    if (find(lines[i], in_python) || find(lines[i], in_cpp)) {
-      return find(lines[i], R"((\w+)\s*(?:\(|=\s*(?:\[|lambda)))");
+  for (std::size_t above = 0; above <= std::min(index, function_lines); ++above) {
+    const std::string& line = lines[index - above];
+    if (find(line, in_python) || find(line, in_cpp)) {
+      return find(line, R"((\w+)\s*(?:\(|=\s*(?:\[|lambda)))");
     }
-    if (find(lines[i], R"(^\w|\bdef )")) break;
+    if (find(line, R"(^\w|\bdef )")) break;
   }
   return std::nullopt;
 }

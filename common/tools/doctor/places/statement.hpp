@@ -128,9 +128,9 @@ inline bool follow(const std::string& name, const Statement& statement, ClockUse
 
 // The variable that gets the statement's value, as in t = now(), t{now()} or gettimeofday(&t, 0).
 inline std::optional<std::string> target_of(const Statement& statement, const SourceLines& lines) {
-  const auto filled = find(statement.arguments, R"(&\(?(?:\w+(?:\.|->))*(\w+)(?![\w.\[]|->))");
+  auto filled = find(statement.arguments, R"(&\(?(?:\w+(?:\.|->))*(\w+)(?![\w.\[]|->))");
   if (filled) return filled;
-  const auto built = find(statement.before, R"((\w+)[({]\s*$)");  // This can also be a call.
+  auto built = find(statement.before, R"((\w+)[({]\s*$)");  // This can also be a call.
   if (built && is_anywhere(lines, *built, subtracts(*built) + "|" + word(*built) + minus))
     return built;
   return find(statement.before, R"((\w+)\s*[-+:]?=(?!=)[^=]*$)");

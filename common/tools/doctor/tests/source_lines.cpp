@@ -5,6 +5,7 @@
 
 #include "analysis/clock_pairs.hpp"
 #include "places/statement.hpp"
+#include "stopwatch/core/text.hpp"
 
 using namespace doctor;
 
@@ -77,7 +78,8 @@ TEST_CASE("a time can be stored and subtracted in many ways") {
            {"gettimeofday(&t[0], 0);",
             "gettimeofday(&t[1], 0);\nshow(t[1].tv_sec - t[0].tv_sec);"}}) {
     // The timer between them never stops.
-    const std::string source = store + "\nother = now()\n" + subtract + "\nf(x - other)";
+    const std::string source =
+        stopwatch::concat(store, "\nother = now()\n", subtract, "\nf(x - other)");
     CHECK_MESSAGE(intervals_in(source, {{1}, {2}, {3}}) == "0-2 ", source);
   }
 }
