@@ -53,7 +53,7 @@ class Splitter {
     us[part::transfers] += std::exchange(us[part::copy_calls], 0);
     us[part::loading] += std::exchange(us[part::preparation], 0);
     found_.overlaps_transfers = found_.work_us - found_.kernels_us < 0.8 * transfers_us_;
-    found_.shares_a_read = reading_.shares_a_read;
+    found_.is_launch_or_wait = reading_.is_launch_or_wait;
     return std::move(result_);
   }
 

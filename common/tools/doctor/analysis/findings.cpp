@@ -48,7 +48,14 @@ void add_region_notes(const Region& region, Diagnosis& diagnosis) {
       notes.emplace(0, concat(place, " read ", time_text(repeats.first_use.value_us),
                               " for a first launch. Leave that repeat out of a mean."));
     }
-    if (median.missed_us >= 5 && (median.shares_a_read || median.has_events_inside)) {
+    const double earlier_us = repeats.first.parts_us[part::unrelated];
+    if (!region.is_events && !median.is_total && matters(earlier_us, 20, repeats.first) &&
+        !matters(median.parts_us[part::unrelated], 20, median)) {
+      notes.emplace(
+          0, concat(place, " read ", time_text(repeats.first.value_us),
+                    " in its first repeat, which waited for earlier work. Synchronize before it."));
+    }
+    if (median.missed_us >= 5 && (median.is_launch_or_wait || median.has_events_inside)) {
       notes.emplace(
           1, concat(place, " stops before the GPU work has finished, so it times the host only."));
     }

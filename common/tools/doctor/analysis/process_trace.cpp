@@ -33,7 +33,19 @@ void add_repeat(Region& region, const Breakdown& found, const std::vector<std::s
   repeats.values_us.push_back(static_cast<float>(interval.value_us));
   repeats.intervals.add(interval);
   const double first_use_us = interval.first_use_us() + interval.parts_us[part::startup];
+  if (repeats.values_us.size() == 1) repeats.first = interval;
   if (matters(first_use_us, 5, interval) && repeats.first_uses++ == 0) repeats.first_use = interval;
+}
+
+using Calls = std::ranges::subrange<std::deque<Call>::const_iterator>;
+
+Calls calls_between(double from_us, double to_us, const Records& records) {
+  return {std::ranges::lower_bound(records.calls, from_us, {}, &Call::start_us),
+          std::ranges::lower_bound(records.calls, to_us, {}, &Call::start_us)};
+}
+
+bool has_work(const Calls& calls) {
+  return std::ranges::any_of(calls, [](const Call& call) { return call.has_work; });
 }
 
 }  // namespace
@@ -155,24 +167,42 @@ void ProcessTrace::add_clock_readings(double until_us) {
   std::vector<Reading> readings = clock_pairs_.pair({clock_reads.begin(), end}, records.calls);
   clock_reads.erase(clock_reads.begin(), end);
 
-  std::map<double, double> last_stops_us, first_starts_us;
+  // The intervals that the source shows, by their start and stop, and the first start of each stop.
+  std::map<std::pair<double, double>, const Reading*> known;
+  std::map<double, double> first_starts_us;
   for (const Reading& reading : readings) {
-    double& last_us = last_stops_us[reading.start.us];
-    last_us = std::max(last_us, reading.stop.us);
+    if (reading.is_guessed) continue;
+    known[{reading.start.us, reading.stop.us}] = &reading;
     double& first_us = first_starts_us.emplace(reading.stop.us, reading.start.us).first->second;
     first_us = std::min(first_us, reading.start.us);
   }
   for (Reading& reading : readings) {
-    const auto first =
-        std::ranges::lower_bound(records.calls, reading.start.us, {}, &Call::start_us);
-    const auto last = std::ranges::lower_bound(records.calls, reading.stop.us, {}, &Call::start_us);
-    if (first >= last) continue;  // It times the CPU only.
-    reading.start.call = reading.start.us < forgotten_until_us_ ? forgotten_call_ : first->id;
-    reading.stop.call = last[-1].id;
-    reading.shares_a_read = last_stops_us[reading.start.us] > reading.stop.us ||
-                            first_starts_us[reading.stop.us] < reading.start.us;
+    const auto calls = calls_between(reading.start.us, reading.stop.us, records);
+    const auto next = known.upper_bound({reading.start.us, reading.stop.us});
+    const bool is_extended = next != known.end() && next->first.first == reading.start.us;
+    if (calls.empty()) continue;                      // It times the CPU only.
+    if (reading.is_guessed && is_extended) continue;  // It ends at a time stamp inside a timer.
+    reading.start.call =
+        reading.start.us < forgotten_until_us_ ? forgotten_call_ : calls.front().id;
+    reading.stop.call = calls.back().id;
+    const bool is_wait = !reading.is_guessed &&
+                         first_starts_us[reading.stop.us] < reading.start.us && !has_work(calls);
+    reading.is_launch_or_wait = is_wait || (is_extended && may_stop_early(reading, *next->second));
+    if (sites[reading.stop.site].use.is_restarted_sometimes) {
+      reading.obstacle = "the program may use only some of these reads";
+    }
     add_reading(reading);
   }
+}
+
+// `longer` is the next interval with the same start. If it has more work, the program takes both
+// for times of the GPU, unless one line reads both, as a log of the progress does.
+bool ProcessTrace::may_stop_early(const Reading& reading, const Reading& longer) const {
+  const Site &stop = sites[reading.stop.site], &later = sites[longer.stop.site];
+  const auto own_line = std::views::take(stop.use.frame + 1);
+  const bool is_progress =
+      reading.is_repeated || std::ranges::equal(stop.frames | own_line, later.frames | own_line);
+  return is_progress || !has_work(calls_between(reading.stop.us, longer.stop.us, records));
 }
 
 // `reader` is the site that asked for the time between two events.
@@ -242,7 +272,8 @@ void ProcessTrace::break_down_readings() {
   for (auto& [reading, number] : std::exchange(readings_, {})) {
     Region& region = summary_.regions[number];
     region.last_stop_us = reading.stop.us;
-    if (reading.is_repeated && sites[reading.stop.site].use.is_compared) region.is_timer = false;
+    if (reading.is_repeated && sites[reading.stop.site].use.is_only_compared)
+      region.is_timer = false;
     if (!region.is_timer) continue;
     Breakdown found = {.interval = {.value_us = reading.value_us}};
     if (reading.obstacle == nullptr && reading.value_us >= 0)

@@ -30,6 +30,7 @@ class ProcessTrace {
   void add_work(GpuWork& work, Call& call);
   void add_wait(const Call& call, std::deque<GpuWork>::iterator work);
   void add_clock_readings(double until_us);
+  [[nodiscard]] bool may_stop_early(const Reading& reading, const Reading& longer) const;
   void add_reading(Reading reading, std::uint32_t reader = 0);
   void add_library_reading(const Reading& reading);
   std::optional<std::uint16_t> region_of(const Reading& reading);

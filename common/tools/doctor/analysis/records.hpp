@@ -98,9 +98,9 @@ struct Reading {
   bool is_events = false;
   bool is_cpu_time = false;
   bool is_python = false;
-  bool is_guessed = false;     // The source does not show that the program subtracts these reads.
-  bool is_repeated = false;    // The same line has stopped this start before.
-  bool shares_a_read = false;  // A longer interval starts or stops at the same read.
+  bool is_guessed = false;   // The source does not show that the program subtracts these reads.
+  bool is_repeated = false;  // The same line has stopped this start before.
+  bool is_launch_or_wait = false;  // It times only that, and a longer interval has the whole work.
   const char* obstacle = nullptr;  // Why it cannot be checked.
 };
 

@@ -67,18 +67,21 @@ class Rules {
   // The work was not between the two ends of the interval.
   void wrong_ends() {
     const Interval& one = median_;
-    if (one.shares_a_read) return;  // The program also has the whole time.
     // In a loop, each repeat can wait for as much of the last one as it leaves to the next.
     const bool is_steady = repeats_.values_us.size() >= enough_repeats && one.missed_us > 0 &&
                            one.carried_us >= 0.8 * one.missed_us;
     if (is_steady) return;
     const double usual_us = one.real_us - one.first_use_us() - one.parts_us[part::startup];
-    if (one.missed_us >= std::max(5.0, 0.05 * usual_us) &&
-        !(one.is_total && one.has_events_inside)) {
+    const bool may_stop_early = one.is_launch_or_wait || (one.is_total && one.has_events_inside);
+    if (one.missed_us >= std::max(5.0, 0.05 * usual_us) && !may_stop_early) {
       add(region_.is_events ? "other-stream" : "no-sync", one, one.missed_us);
     }
-    if (!region_.is_events && !one.is_total)
-      add_part("earlier-work", one, one.parts_us[part::unrelated], 20);
+    const bool is_wait = one.is_launch_or_wait && one.work_us == 0;
+    if (region_.is_events || is_wait || (one.is_total && !region_.is_running_total)) return;
+    if (add_part("earlier-work", one, one.parts_us[part::unrelated], 20)) return;
+    const Interval& first = repeats_.first;
+    if (region_.count() < enough_repeats)
+      add_part("earlier-work", first, first.parts_us[part::unrelated], 20);
   }
 
   void cpu_clock() {

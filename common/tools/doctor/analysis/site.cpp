@@ -36,9 +36,10 @@ std::pair<std::size_t, std::size_t> shared_function(const Frames& start, const F
 
 std::string site_line(const Site& site) {
   const ClockUse& use = site.use;
-  std::string line = concat(site.is_python, ' ', use.is_timer, ' ', use.is_start, ' ', use.is_stop,
-                            ' ', use.is_compared, ' ', use.frame, ' ', use.stored_in, '\t',
-                            use.minus, '\t', use.object, '\t', site.library);
+  std::string line =
+      concat(site.is_python, ' ', use.is_timer, ' ', use.is_start, ' ', use.is_stop, ' ',
+             use.is_only_compared, ' ', use.is_restarted_sometimes, ' ', use.frame, ' ',
+             use.stored_in, '\t', use.minus, '\t', use.object, '\t', site.library);
   for (const Frame& frame : site.frames) {
     line += concat('\t', frame.line, '\t', frame.function, '\t', frame.file);
   }
@@ -49,7 +50,7 @@ Site parse_site(Fields fields) {
   const auto flag = [&] { return fields.number() != 0; };
   const auto text = [&] { return std::string(fields.word('\t')); };
   Site site = {.is_python = flag()};
-  site.use = {flag(), flag(), flag(), flag(), fields.number(), text(), text(), text()};
+  site.use = {flag(), flag(), flag(), flag(), flag(), fields.number(), text(), text(), text()};
   site.library = text();
   while (!fields.empty()) site.frames.push_back({fields.number<std::uint64_t>(), text(), text()});
   return site;

@@ -14,14 +14,15 @@ struct Frame {
 
 // What the program does with the time that it read.
 struct ClockUse {
-  bool is_timer = true;      // False for a deadline, a time stamp in a log, and the like.
-  bool is_start = false;     // It is subtracted from a later time.
-  bool is_stop = false;      // An earlier time is subtracted from it.
-  bool is_compared = false;  // That difference is compared with a limit, perhaps to end a loop.
-  std::size_t frame = 0;     // The frame that does this. Those before it are helper functions.
-  std::string stored_in{};   // The names of variables, with a space before and after each.
-  std::string minus{};       // The same, for what is subtracted from it.
-  std::string object{};      // The timer object whose method reads the clock, if its name is known.
+  bool is_timer = true;           // False for a deadline, a time stamp in a log, and the like.
+  bool is_start = false;          // It is subtracted from a later time.
+  bool is_stop = false;           // An earlier time is subtracted from it.
+  bool is_only_compared = false;  // That difference only ends a loop, or the like.
+  bool is_restarted_sometimes = false;  // As in `if (step % 5 == 0) last = now`.
+  std::size_t frame = 0;    // The frame that does this. Those before it are helper functions.
+  std::string stored_in{};  // The names of variables, with a space before and after each.
+  std::string minus{};      // The same, for what is subtracted from it.
+  std::string object{};     // The timer object whose method reads the clock, if its name is known.
 };
 
 struct Site {

@@ -93,7 +93,7 @@ struct Interval {
   std::uint32_t kernels = 0, launches = 0, calls = 0;  // A graph is one launch of many kernels.
   bool is_total = false;                               // It contains a shorter timer.
   bool has_events_inside = false;
-  bool shares_a_read = false;
+  bool is_launch_or_wait = false;
   bool overlaps_transfers = false;
   bool starts_too_early = false;  // Earlier work was running at its start.
   bool loads_a_library = false;   // The loading came with host code, such as a compiler's.
@@ -109,6 +109,7 @@ struct Repeats {
   std::string allocation_call{};
   std::vector<float> values_us{};
   Sample<Interval, 64> intervals{};
+  Interval first{};
   std::size_t first_uses = 0;  // How many repeats had a first launch or the start-up,
   Interval first_use{};        // and the first of those.
 

@@ -47,16 +47,23 @@ void add_arguments(const Statement& call, const SourceLines& lines, ClockUse& us
   const std::string values = std::regex_replace(call.arguments, compiled(R"(".*?"|'.*?')"), "");
   use.minus.replace(0, use.minus.find(' ', 1), names_in(values));
   use.is_timer = !is_polled(call);
-  use.is_compared = is_compared(call, lines);
+  use.is_only_compared = is_only_compared(call, lines);
   ++use.frame;
 }
 
-// For a read in a method, this returns the object of the call: "timer" for timer.start().
-std::string object_of(const Frame& method, const Frame& caller, const SourceOf& source_of) {
-  const SourceLines& lines = source_of(caller.file);
-  if (caller.line - 1 >= lines.size()) return "";
-  const std::string call = R"(\b(?!self\b|this\b)(\w+)(?:\.|->))" + name_of(method) + R"(\()";
-  return find(lines[caller.line - 1], call).value_or("");
+// For a read in a method, this returns "timer" for timer.start() or for sdkStartTimer(&timer).
+std::string object_of(const std::vector<Frame>& frames, std::size_t method,
+                      const SourceOf& source_of) {
+  for (std::size_t i = method + 1; i < std::min(frames.size(), method + 3); ++i) {
+    const SourceLines& lines = source_of(frames[i].file);
+    if (frames[i].line - 1 >= lines.size()) break;
+    const std::string& line = lines[frames[i].line - 1];
+    const std::string call =
+        R"(\b(?!self\b|this\b)(\w+)(?:["']\))?(?:\.|->))" + name_of(frames[method]);
+    if (const auto object = find(line, call + R"(\()")) return *object;
+    if (const auto object = find(line, R"(Timer\(&(\w+)\))")) return *object;
+  }
+  return "";
 }
 
 // If the source does not show the read, a name such as tic, Timer::stop or timer_start(t) may help.
@@ -66,7 +73,7 @@ ClockUse use_by_name(const std::vector<Frame>& frames, const SourceOf& source_of
            R"()_?[Tt]imer))" + R"(\((?:&?(\w+)\))?)";
   };
   ClockUse use;
-  for (std::size_t i = 0; i < std::min<std::size_t>(frames.size(), 3); ++i) {
+  for (std::size_t i = 0; i < std::min<std::size_t>(frames.size(), 4); ++i) {
     const SourceLines& lines = source_of(frames[i].file);
     std::string text = i > 0 ? frames[i - 1].function + "(" : "";
     if (frames[i].line - 1 < lines.size()) text.insert(0, lines[frames[i].line - 1] + " ");
@@ -98,8 +105,8 @@ ClockUse clock_use(const std::vector<Frame>& frames, std::size_t nth, const Sour
     if (!found.is_stop || use.is_start || use.is_stop || is_polled(*statement)) {
       found = use;
       found.frame = i;
-    } else if (is_compared(*statement, lines)) {
-      found.is_compared = true;
+    } else if (is_only_compared(*statement, lines)) {
+      found.is_only_compared = true;
     }
     if (const auto helper = function_that_gets(use, lines, index)) {
       const auto call = call_in(i + 1, *helper);
@@ -111,9 +118,7 @@ ClockUse clock_use(const std::vector<Frame>& frames, std::size_t nth, const Sour
   const bool is_known =
       found.is_start || found.is_stop || !found.is_timer || !found.stored_in.empty();
   if (!is_known) return use_by_name(frames, source_of);
-  if (found.frame + 1 < frames.size()) {
-    found.object = object_of(frames[found.frame], frames[found.frame + 1], source_of);
-  }
+  found.object = object_of(frames, found.frame, source_of);
   return found;
 }
 

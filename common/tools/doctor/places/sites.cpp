@@ -118,20 +118,41 @@ void keep_the_users_frames(Site& site) {
   }
 }
 
+// `in_comment` says whether a /* comment is open, before the line and after it.
+std::string without_comments(std::string_view line, bool is_python, bool& in_comment) {
+  std::string code;
+  char quote = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const std::string_view rest = line.substr(i);
+    if (quote == 0 && !is_python && rest.starts_with(in_comment ? "*/" : "/*")) {
+      in_comment = !in_comment;
+      ++i;
+    } else if (!in_comment) {
+      if (quote == 0 && (rest[0] == '#' || (!is_python && rest.starts_with("//")))) break;
+      const bool is_escaped = i > 0 && line[i - 1] == '\\';
+      if (quote == 0 && (rest[0] == '"' || (is_python && rest[0] == '\''))) {
+        quote = rest[0];
+      } else if (rest[0] == quote && !is_escaped) {
+        quote = 0;
+      }
+      code += rest[0];
+    }
+  }
+  return code;
+}
+
 SourceLines read_source(const std::string& path) {
-  constexpr std::size_t longest_line = 400;  // std::regex needs stack memory for each character.
   SourceLines lines;
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return lines;
   std::ifstream file(path);
-  const char* comment = path.ends_with(".py") ? "  #" : "//";
+  bool in_comment = false;
   for (std::string text; std::getline(file, text);) {
     Fields parts(text);  // A compiler also ends a line at a carriage return.
     do {
-      const std::string_view line = parts.word('\r');
-      const bool is_comment = line.find_first_not_of(" \t") == line.find('#');
-      const std::size_t length = is_comment ? 0 : std::min(line.find(comment), longest_line);
-      lines.push_back(source::simplified(std::string(line.substr(0, length))));
+      const std::string code =
+          without_comments(parts.word('\r'), path.ends_with(".py"), in_comment);
+      lines.push_back(source::simplified(code.substr(0, source::longest_code)));
     } while (!parts.empty());
   }
   return lines;

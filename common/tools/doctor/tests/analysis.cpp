@@ -128,6 +128,44 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("a total excuses no phase if the next phase has work too, and no unfinished warm-up") {
+  for (const bool waits : {false, true}) {
+    InventedProgram program;
+    program.warm_up();
+    if (waits) program.launch(2000);
+    program.clock(10, " t0 ");
+    program.launch(2000);
+    if (waits) program.synchronize();
+    program.clock(20, " t1 ", " t0 ");
+    program.launch(1000);
+    program.synchronize();
+    program.clock(30, "", " t0 t1 ");
+    CHECK(ids_of(program.trace()) == (waits ? "earlier-work " : "no-sync earlier-work "));
+  }
+}
+
+TEST_CASE("a time stamp inside a timer is not its stop") {
+  const auto stamps = [](auto& p) { p.launch(2000), p.clock(15, ""); };
+  says(report_of(timed(stamps)), "OK: a.cu:10-20 read 2.01 ms (work).\nNo findings in 1 timed");
+}
+
+TEST_CASE("an unfinished warm-up is a note if the region is repeated enough") {
+  const auto with_repeats = [](int repeats) {
+    InventedProgram program;
+    program.launch(9000);
+    for (int i = 0; i < repeats; ++i) {
+      program.start();
+      program.launch(1000);
+      program.synchronize();
+      program.stop();
+    }
+    return program;
+  };
+  CHECK(ids_of(with_repeats(4).trace()) == "earlier-work ");
+  CHECK(ids_of(with_repeats(5).trace()).empty());
+  says(report_of(with_repeats(5)), "in its first repeat, which waited for earlier work.");
+}
+
 TEST_CASE("in a loop that waits for the previous repeat, the time per repeat is right") {
   InventedProgram program;
   program.warm_up();
@@ -160,7 +198,7 @@ TEST_CASE("a loop that runs until a time limit has no timer") {
   program.start();
   for (int i = 0; i < 10; ++i) {
     program.launch(2000);
-    program.clock(20, {.is_stop = true, .is_compared = true, .minus = " t "});
+    program.clock(20, {.is_stop = true, .is_only_compared = true, .minus = " t "});
   }
   says(report_of(program), "no timer");
 }
@@ -338,6 +376,11 @@ TEST_CASE("what was not checked is said, and nothing is judged from it") {
         "lacks some");
   check(diagnosis_of(timed(launch_after([](auto& p) { p.line("dropped 3"); })).trace()),
         "lost some records");
+  InventedProgram laps;
+  laps.start();
+  laps.launch(2000);
+  laps.clock(20, {.is_stop = true, .is_restarted_sometimes = true, .minus = " t "});
+  check(diagnosis_of(laps.trace()), "only some of these reads");
   InventedProgram graph;
   graph.call("cudaStreamBeginCapture");
   graph.record(1, 10), graph.record(2, 20);

@@ -1,11 +1,13 @@
 // Tests how the doctor finds out, from the source, which reads of a clock belong together.
 #include <doctest/doctest.h>
 
+#include <fstream>
 #include <sstream>
 
 #include "analysis/clock_pairs.hpp"
 #include "places/statement.hpp"
 #include "stopwatch/core/text.hpp"
+#include "testing/scratch.hpp"
 
 using namespace doctor;
 
@@ -73,6 +75,18 @@ TEST_CASE("a time can be stored and subtracted in many ways") {
            {"t = time.time()", "dt = time.time() - t\nif dt < best: best = dt"},
            {"t = time.time()", "u = time.time()\nif u - t < best: best = u - t"},
            {"run = {'begin': time.time()}", "print(time.time() - run['begin'])"},
+           {"t = time.time()", "print(time.time() - float(t))"},
+           {"t = time.time()", "dt = (time.time()\n    - t)"},
+           {"t = time.time()", "log_time('phase', t, time.time())"},
+           {"t = time.time()", "u = time.time()\nshow('phase', t, u)"},
+           {"t = time.time()", "u = time.time()\nreturn t, u"},
+           {"t = time.time()", "  u = time.time()\nelse:\n  u = 0\nprint(u - t)"},
+           {"t = u = time.time()", "u = time.time()\nprint(u - t)"},
+           {"self.time = time.time()", "self.time = time.time() - self.time"},
+           {"GET_TIME(t);", "GET_TIME(u);\nshow(u - t);"},
+           {"gettimeofday(&v, 0); double t = v.tv_sec;",
+            "gettimeofday(&v, 0); double u = v.tv_sec;\nshow(u - t);"},
+           {"t_ = Clock::now(); } double ms() { return u_ - t_; }", "u_ = Clock::now();"},
            {"const auto t{Clock::now()};", "const auto u{Clock::now()};\nshow(u - t);"},
            {"Timer() : t_(Clock::now()) {}", "~Timer() { show(Clock::now() - t_); }"},
            {"gettimeofday(&t[0], 0);",
@@ -103,10 +117,19 @@ TEST_CASE("a lap starts where the previous one stopped") {
 TEST_CASE("a helper function is followed to its caller, also if it counts from a fixed moment") {
   for (const std::string helper :
        {"double helper() { timeval t; gettimeofday(&t, 0); return t.tv_sec; }\n",
-        "double helper() { return seconds(Clock::now() - origin); }\n"}) {
+        "double helper() { return seconds(Clock::now() - origin); }\n",
+        "double helper() { gettimeofday(&t, 0); double s = t.tv_sec; return s; }\n"}) {
     CHECK(intervals_in(helper + "a = helper();\nb = helper();\nc = helper();\nprint(c - a);",
                        {{1, 2}, {1, 4}}) == "0-1 ");
   }
+}
+
+TEST_CASE("a helper function can be named like a clock, and can fill its parameter") {
+  CHECK(intervals_in("double now() { return seconds(Clock::now()); }\n"
+                     "a = helper();\nb = helper();\nc = helper();\nprint(c - a, b - a);",
+                     {{1, 2}, {1, 3}, {1, 4}}) == "0-1 0-2 ");
+  CHECK(intervals_in("gettimeofday(t, NULL);\nhelper(&a);\nhelper(&b);\nprint(b.s - a.s);",
+                     {{1, 2}, {1, 3}}) == "0-1 ");
 }
 
 TEST_CASE("timer objects can be nested, and can overlap") {
@@ -120,6 +143,9 @@ TEST_CASE("timer objects can be nested, and can overlap") {
                      {{1, 3}, {1, 4}, {2, 5}, {2, 6}}) == "1-2 0-3 ");
   CHECK(intervals_in("timer_start(a);\ntimer_start(b);\ntimer_stop(a);\ntimer_stop(b);",
                      {{1}, {2}, {3}, {4}}) == "0-2 1-3 ");
+  CHECK(intervals_in("  t = now()\n  show(now() - t)\n"
+                     "sdkStartTimer(&a);\nsdkStartTimer(&b);\nsdkStopTimer(&a);\nsdkStopTimer(&b);",
+                     {{1, 3}, {1, 4}, {2, 5}, {2, 6}}) == "0-2 1-3 ");
 }
 
 TEST_CASE("time stamps, seeds and deadlines are not timers") {
@@ -135,27 +161,54 @@ TEST_CASE("time stamps, seeds and deadlines are not timers") {
             .empty());
   CHECK(intervals_in("name = f'run_{int(time.time())}'\n"
                      "day = datetime.now().strftime('%F')\n"
-                     "rows.append({'step': i, 'wall': time.time()})",
-                     {{1}, {2}, {3}, {3}})
+                     "rows.append({'step': i, 'wall': time.time()})\n"
+                     "stamp = time.time()\n"
+                     "print(stamp, text)\n"
+                     "wall = time.time()\n"
+                     "line = f'[{wall:.3f}] {text}'",
+                     {{1}, {2}, {3}, {3}, {4}, {6}})
             .empty());
 }
 
 TEST_CASE("a difference that is compared with a limit is told apart from one that is only shown") {
-  const auto is_compared = [](const SourceLines& lines) {
+  const auto is_only_compared = [](const SourceLines& lines) {
     const auto source = [&](auto&) -> const SourceLines& { return lines; };
-    return clock_use({{1, "main", "file"}}, 0, source).is_compared;
+    return clock_use({{1, "main", "file"}}, 0, source).is_only_compared;
   };
-  CHECK(is_compared({"spent = time.time() - t", "if spent > 5: break"}));
-  CHECK(is_compared({"while (spent := time.time() - t) < 5:"}));
-  CHECK(is_compared({"u = time.time()", "if u - t > 5: break"}));
-  CHECK(!is_compared({"spent = time.time() - t", "print(f'{spent:>8}')"}));
-  CHECK(!is_compared({"u = now();", "cout << ms(u) - cast<ms>(t) << endl;"}));
+  CHECK(is_only_compared({"spent = time.time() - t", "if spent > 5: break"}));
+  CHECK(is_only_compared({"while (spent := time.time() - t) < 5:"}));
+  CHECK(is_only_compared({"u = time.time()", "if u - t > 5: break"}));
+  CHECK(!is_only_compared({"spent = time.time() - t", "print(f'{spent:>8}')"}));
+  CHECK(!is_only_compared({"spent = time.time() - t", "rate = n / spent if spent > 0 else 0"}));
+  CHECK(!is_only_compared({"u = now();", "cout << ms(u) - cast<ms>(t) << endl;"}));
 }
 
 TEST_CASE("if the source does not say, neighboring reads are a guess") {
   CHECK(intervals_in("times.append(time.time())\ntimes.append(time.time())", {{1}, {2}}) == "0?1 ");
   // Such a guess would pass for the total of a timer that stops too early.
   CHECK(intervals_in("t = now()\nprint(now() - t)\nf(now())", {{1}, {2}, {3}}) == "0-1 ");
+}
+
+TEST_CASE("comments are not read as code") {
+  const testing::ScratchFolder folder;
+  const auto subtracted = [](const std::string& file, const char* source) {
+    std::ofstream(file) << source;
+    std::istringstream places("clock\tpython\t\t1\tmain\t" + file + "\t\n");
+    return sites_of(places, {}).at(0).use.minus;
+  };
+  CHECK(subtracted("a.py", "u = now() # u = stop\nprint('#', u - a) # u - b") == " a ");
+  CHECK(subtracted("a.cu", "u = now(); /* u - b\nu = 0; */ show(\"/*\", u - a); // u - c") ==
+        " a ");
+}
+
+TEST_CASE("a lap that starts again only in some repeats is noticed") {
+  const auto use = [](const char* condition) {
+    const SourceLines lines = {"now = time.time()", condition, "  print(now - last)",
+                               "  last = now"};
+    return clock_use({{1, "main", "file"}}, 0, [&](auto&) -> const SourceLines& { return lines; });
+  };
+  CHECK(use("if step % 5 == 0:").is_restarted_sometimes);
+  CHECK(!use("if now - last > 10:").is_timer);
 }
 
 TEST_CASE("code that is linked into the program, but is not the user's, is left out of a site") {
