@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "breakdown.hpp"
+#include "stopwatch/core/text.hpp"
 
 namespace doctor {
 namespace {
@@ -18,6 +19,15 @@ void sort_by(Range& range, Key key) {
 std::string key_of(Site site) {
   site.use = {};
   return site_line(site);
+}
+
+// A loop's first repeat often starts in another line, but it sets the same variable.
+std::string key_of_start(const Site& start, const Site& stop) {
+  for (Fields names(stop.use.minus); !names.empty();) {
+    std::string name = stopwatch::concat(" ", names.word(), " ");
+    if (contains(start.use.stored_in, {name})) return name;
+  }
+  return key_of(start);
 }
 
 void add_repeat(Region& region, const Breakdown& found, const std::vector<std::string>& names) {
@@ -243,7 +253,7 @@ std::optional<std::uint16_t> ProcessTrace::region_of(const Reading& reading) {
   // A compiler can copy a loop's body, and several processes can run the same code.
   const Site &start = sites[both.first], &stop = sites[both.second];
   Region region = {.location = locate(start, stop),
-                   .start_key = key_of(start),
+                   .start_key = key_of_start(start, stop),
                    .stop_key = key_of(stop),
                    .is_events = reading.is_events,
                    .is_cpu_time = reading.is_cpu_time,

@@ -126,7 +126,7 @@ struct Repeats {
 // A part of the source that the program times: two reads of a clock, or a pair of events.
 struct Region {
   Location location{};
-  std::string start_key{}, stop_key{};  // The call stacks of its two ends.
+  std::string start_key{}, stop_key{};  // Its two ends: a call stack, or a start's variable.
   bool is_events = false, is_cpu_time = false, is_guessed = false;
   bool is_running_total = false;  // One line reads the time since the same start again and again.
   bool is_timer = true;           // False if it is polled, or if it is the code between two timers.

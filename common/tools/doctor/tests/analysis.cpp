@@ -170,12 +170,13 @@ TEST_CASE("in a loop that waits for the previous repeat, the time per repeat is 
   InventedProgram program;
   program.warm_up();
   for (int i = 0; i < 20; ++i) {
-    program.start();
+    program.start(i == 0 ? 10
+                         : 21);  // Training loops set the start before the loop and at its end.
     program.synchronize();
     program.launch(2000);
     program.stop();
   }
-  CHECK(ids_of(program.trace()).empty());
+  says(report_of(program), "No findings in 1 timed region.");
 }
 
 TEST_CASE("a running total is judged by its last value, and only has to wait for its work") {
