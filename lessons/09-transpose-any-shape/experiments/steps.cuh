@@ -35,8 +35,8 @@ inline const Step tuned = {"tuned", launch_tuned};
 inline const std::vector<Step> steps = {plain_tiles, aligned_stores, reordered_blocks, tuned};
 
 inline std::string kernel_name(Shape shape) {
-  const std::vector<std::string> names = {"copy",         "tall",        "wide",
-                                          "128x64 tiles", "32x64 tiles", "64x64 tiles"};
+  const std::vector<std::string> names = {
+      "copy", "tall", "wide", "128x64 tiles", "32x64 tiles", "64x64 tiles", "256x32 tiles"};
   return names.at(static_cast<std::size_t>(any_shape::kernel_for(shape.rows, shape.cols)));
 }
 

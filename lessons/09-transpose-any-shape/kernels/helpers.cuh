@@ -36,11 +36,17 @@ inline bool output_rows_aligned(const Job& job) {
   return job.rows % sector_floats == 0 && misalignment(job.out, sector_floats) == 0;
 }
 
-// A read-only load, with a hint that the L2 cache should fetch the whole 128-byte cache line.
-__device__ inline float load_with_prefetch(const float* address) {
+// A read-only load, with a hint that the L2 cache should fetch the whole 128-byte cache line, or
+// the two lines of 256 bytes.
+template <unsigned Bytes = 128>
+__device__ float load_with_prefetch(const float* address) {
 #if __CUDA_ARCH__ >= 750
   float value;
-  asm("ld.global.nc.L2::128B.f32 %0, [%1];" : "=f"(value) : "l"(address));
+  if constexpr (Bytes == 256 && __CUDA_ARCH__ >= 800) {
+    asm("ld.global.nc.L2::256B.f32 %0, [%1];" : "=f"(value) : "l"(address));
+  } else {
+    asm("ld.global.nc.L2::128B.f32 %0, [%1];" : "=f"(value) : "l"(address));
+  }
   return value;
 #else
   return __ldg(address);

@@ -52,6 +52,10 @@ TEST_CASE("tuned changes kernels at the documented limits") {
   CHECK(kernel_for(999'999, 513) == Kernel::tiles);
   CHECK(kernel_for(4096, 4095) == Kernel::half_tiles);
   CHECK(kernel_for(4096, 4096) == Kernel::tiles);
+  CHECK(kernel_for(3071, 12'001) == Kernel::tiles);
+  CHECK(kernel_for(3072, 12'000) == Kernel::tiles);
+  CHECK(kernel_for(3072, 12'001) == Kernel::huge_tiles);
+  CHECK(kernel_for(3072, 10'001) == Kernel::tiles);
 }
 
 TEST_CASE("columns of tiles are grouped only if they are long and share cache lines") {
@@ -129,6 +133,15 @@ TEST_CASE("every step and tile size is correct for shapes around a multiple of t
       INFO(step.name);
       CHECK(error_of(step.launch, shape, 1, shape.rows % 8 == 0 ? 0 : 7) == "");
     }
+  }
+}
+
+TEST_CASE("the tiles of 256 x 32 are correct around their size, and in several bands") {
+  RUNS_KERNELS();
+  const auto in_bands_of_two = [](const Job& job) { launch_huge_tiles(job, 1 << 20); };
+  for (const Shape shape :
+       std::vector<Shape>{{1, 1}, {249, 32}, {250, 33}, {256, 31}, {257, 5}, {1100, 35}}) {
+    CHECK(error_of(in_bands_of_two, shape, 1, 7) == "");
   }
 }
 
@@ -217,9 +230,10 @@ TEST_CASE("tuned is correct on both sides of the limits for tile size and block 
   check_large({{4096, 4096},
                {4096, 4095},
                {4095, 4096},
-               {longest, 9001},
-               {longest + 1, 9001},
-               {longest + 8, 9001},
+               {longest, 3001},
+               {longest + 1, 3001},
+               {longest + 8, 3001},
+               {3 * longest, 3073},
                {longest + 1, 8992},
                {longest + 8, 8992},
                {16'383, 512},
