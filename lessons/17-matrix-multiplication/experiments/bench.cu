@@ -86,7 +86,7 @@ void compare_at_random_sizes(Lesson& lesson) {
 // A and C have about a million rows, and 8 to 64 columns.
 void compare_at_narrow_shapes(Lesson& lesson) {
   std::vector<Shape> shapes;
-  for (const std::size_t cols : {8, 13, 16, 24, 32, 33, 48, 64}) {
+  for (const std::size_t cols : {8, 12, 13, 20, 32, 33, 40, 64}) {
     shapes.insert(shapes.end(), {{1'000'003, cols}, {1 << 20, cols}});
   }
   const std::vector<Score> scores = score(lesson, "Tall and narrow matrices", "narrow", shapes);

@@ -44,12 +44,19 @@ inline bool is_tall_and_narrow(std::size_t m, std::size_t n, unsigned sms) {
   return n <= NarrowTiles::cols && NarrowTiles::tiles(m, n) >= sms * NarrowTiles::blocks_per_sm;
 }
 
+// In rows as short as these, single floats are faster than float4s.
+template <class T>
+void launch_narrow(const float* a, const float* b, float* c, std::size_t m, std::size_t k,
+                   std::size_t n) {
+  matmul_pipeline<T, false><<<T::tiles(m, n), T::threads>>>(Matrix{a, m, k}, Matrix{b, k, n}, c);
+}
+
 inline void launch_tile_choice(const float* a, const float* b, float* c, std::size_t m,
                                std::size_t k, std::size_t n) {
   const unsigned sms = sm_count();
   if (is_tall_and_narrow(m, n, sms)) {
-    if (n <= VeryNarrowTiles::cols) return launch_pipeline<VeryNarrowTiles>(a, b, c, m, k, n);
-    return launch_pipeline<NarrowTiles>(a, b, c, m, k, n);
+    if (n <= VeryNarrowTiles::cols) return launch_narrow<VeryNarrowTiles>(a, b, c, m, k, n);
+    return launch_narrow<NarrowTiles>(a, b, c, m, k, n);
   }
   const auto columns = static_cast<double>(k);
   if (estimated_time<SmallTiles>(SmallTiles::tiles(m, n), columns, sms) <

@@ -78,8 +78,8 @@ void check_every_step(Sizes sizes, std::size_t offset = 0) {
   // tuned chooses only one of these for each size.
   check("2 parts of large tiles", [](auto... all) { launch_split_k<LargeTiles>(all..., 2); });
   check("3 parts of small tiles", [](auto... all) { launch_split_k<SmallTiles>(all..., 3); });
-  if (sizes.n <= 64) check("narrow tiles", launch_pipeline<NarrowTiles>);
-  if (sizes.n <= 32) check("very narrow tiles", launch_pipeline<VeryNarrowTiles>);
+  if (sizes.n <= 64) check("narrow tiles", launch_narrow<NarrowTiles>);
+  if (sizes.n <= 32) check("very narrow tiles", launch_narrow<VeryNarrowTiles>);
 }
 
 TEST_CASE("every matrix multiplication is correct at sizes around each tile size") {
