@@ -52,15 +52,21 @@ void test_step_claims(Lesson& lesson, const Table& table, const Matmul& job) {
 
 // The rule of `tuned` against the truth.
 Table time_plans(const Workload& workload, Sides sides, const Settings& settings) {
-  Table table{.title = "The plans that tuned chooses from",
+  Table table{.title = "The plans with the 12 shortest estimates",
               .size = sides.text(),
               .id = "plans",
               .bars = Table::Bars::gflops};
-  for (const Plan& plan : hopper_plans()) {
-    Row& row = table.add(plan.name(), workload.measure(plan.launch, settings));
-    row.with("estimated us", estimated_ns(plan, workload.job()) / 1e3);
-    if (&plan == &best_plan(hopper_plans(), workload.job())) row.note = "chosen";
+  const auto estimated_us = [&](const Plan& plan) {
+    return estimated_ns(plan, workload.job()) / 1e3;
+  };
+  std::vector<Plan> plans = hopper_plans();
+  std::ranges::stable_sort(plans, {}, estimated_us);
+  for (const Plan& plan : std::span(plans).first(12)) {
+    const auto launch = [&](const Matmul& job) { plan.launch(job); };
+    table.add(plan.name(), workload.measure(launch, settings))
+        .with("estimated us", estimated_us(plan));
   }
+  table.rows.front().note = "chosen";
   return table;
 }
 

@@ -10,30 +10,48 @@ constexpr unsigned pipeline_stages = architectures[0] >= 800 ? 3 : 2;
 
 // Starts a copy, and does not wait for it. Below compute capability 8.0, it copies at once.
 struct CopyAsync {
-  __device__ void operator()(Chunk* to, const Number* from, std::size_t /*left*/) const {
-    __pipeline_memcpy_async(to, from, sizeof(Chunk));
+  __device__ void operator()(Chunk* to, const Number* from, unsigned left) const {
+#if __CUDA_ARCH__ >= 800  // This does what the code below does, without a branch.
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
+                 "l"(from), "r"(left > 0 ? 16 : 0));
+#else
+    if (left > 0) return __pipeline_memcpy_async(to, from, sizeof(Chunk));
+    *to = {};
+#endif
   }
 };
 
 static __global__ void __launch_bounds__(tile_threads) matmul_pipeline(Matmul job) {
   extern __shared__ Slice<Swizzled> slices[];
-  constexpr unsigned depth = Slice<Swizzled>::depth, ahead = pipeline_stages - 1;
+  constexpr unsigned depth = Slice<Swizzled>::depth, stages = pipeline_stages;
   const Corner corner = tile_corner(blockIdx.x, job.n, tile, tile);
   const auto start_loading = [&](unsigned slice) {
-    const std::size_t first_k = std::size_t{slice} * depth;
-    Slice<Swizzled>& stage = slices[slice % pipeline_stages];
-    if (first_k < job.k) load_slice<CopyAsync>(stage, job, corner, first_k);
+    load_slice<CopyAsync>(slices[slice % stages], job, corner, std::size_t{slice} * depth);
     __pipeline_commit();  // The copies of a slice form one group.
   };
+  for (unsigned slice = 0; slice < stages; ++slice) start_loading(slice);
+  __pipeline_wait_prior(stages - 1);  // Only the groups after the first may still be in flight.
+  __syncthreads();
 
+  // The fragments have a pipeline too: a warp loads the next ones before it multiplies these.
   WarpSums sums;
-  for (unsigned slice = 0; slice < ahead; ++slice) start_loading(slice);
+  WarpSums::Fragments loaded = sums.load(slices[0], 0);
+  const auto add_and_load = [&](unsigned slice, unsigned chunk) {
+    const WarpSums::Fragments next = sums.load(slices[slice % stages], chunk);
+    sums.add(loaded);
+    loaded = next;
+  };
   for (unsigned slice = 0; std::size_t{slice} * depth < job.k; ++slice) {
-    __pipeline_wait_prior(ahead - 1);  // Only the groups after this slice may still be in flight.
-    __syncthreads();
-    start_loading(slice + ahead);  // It replaces the previous slice, which all warps have finished.
-    sums.add(slices[slice % pipeline_stages]);
+#pragma unroll architectures[0] >= 800 ? 3 : 1  // A T4's copies need registers too.
+    for (unsigned chunk = 2; chunk < Swizzled::chunks_per_row; chunk += 2) {
+      add_and_load(slice, chunk);
+    }
+    __pipeline_wait_prior(stages - 2);
+    __syncthreads();  // The next slice has arrived, and all warps have read this one.
+    add_and_load(slice + 1, 0);
+    start_loading(slice + stages);
   }
+  __pipeline_wait_prior(0);
   sums.store(job, corner);
 }
 

@@ -1,93 +1,78 @@
-// Step 8, for Hopper: persistent blocks. Each SM gets one block, which computes many tiles. The
-// producer already loads the next tile while the TMA stores this one.
+// Step 8, for Hopper: persistent blocks. Each SM gets one block, which computes many tiles. It
+// stores a tile while it multiplies the next one, so the tensor cores hardly pause between them.
 #pragma once
 
 #include "7_producer_warp.cuh"
+#include "results.cuh"
 
-// The corner of the tile with this number. The tiles go down and then across, in bands of 2048
-// rows. So the tiles that run at the same time form a square, and share their inputs in the L2.
-__device__ inline Corner banded_corner(unsigned number, unsigned down, unsigned across,
-                                       unsigned rows, unsigned cols) {
-  const unsigned full_band = min(2048 / rows, down);
-  const unsigned first = number / (full_band * across) * full_band;
-  const unsigned band = min(full_band, down - first);  // The last band can be lower.
-  const unsigned in_band = number - first * across;
-  return {std::size_t{first + in_band % band} * rows, std::size_t{in_band / band} * cols};
-}
-
-// A warp writes one box of 16 x 64 results while the TMA reads its other box.
-using OutputBoxes = Chunk[2][16 * Swizzled::chunks_per_row];
-
-// `stores` counts the boxes that this warp has stored.
-template <unsigned Cols>
-__device__ void store_with_tma(const GroupSums<Cols>& group, const TmaMatmul& job, Corner corner,
-                               OutputBoxes& boxes, unsigned& stores) {
-#pragma unroll
-  for (unsigned col = 0; col < Cols; col += depth) {
-    Chunk* box = boxes[stores++ % 2];
-    if (lane() == 0) wait_for_tma_stores<1>();
-    __syncwarp();
-#pragma unroll
-    for (unsigned chunk = 0; chunk < Swizzled::chunks_per_row; ++chunk) {
-      const float* sums = group.sums[col / chunk_numbers + chunk];  // See store_fragment.
-      auto* upper = reinterpret_cast<Pair*>(&box[Swizzled::index(lane() / 4, chunk)]);
-      auto* lower = reinterpret_cast<Pair*>(&box[Swizzled::index(lane() / 4 + 8, chunk)]);
-      upper[lane() % 4] = {Number(sums[0]), Number(sums[1])};
-      lower[lane() % 4] = {Number(sums[2]), Number(sums[3])};
-    }
-    fence_before_tma();
-    __syncwarp();
-    if (lane() == 0) tma_store(job.c, corner.row + warp() * 16, corner.col + col, box);
+// Calls work(corner) for this block's tiles. Here a cluster is one block, but in step 9 it is more.
+// The tiles go down and then across, in bands of 4 or 8. So the tiles that run at the same time
+// share their inputs in the L2. These two heights were the fastest on an H100.
+template <class Ring, class Work>
+__device__ void for_my_tiles(const TmaMatmul& job, Work work) {
+  const Sharing sharing = job.sharing;
+  const unsigned rows = sharing.down * Ring::rows, cols = sharing.across * Ring::cols;
+  const unsigned down = (static_cast<unsigned>(job.plain.m) + rows - 1) / rows;
+  const unsigned across = (static_cast<unsigned>(job.plain.n) + cols - 1) / cols;
+  const unsigned full_band = min(down * across > 2 * gridDim.z ? 8U : 4U, down);
+  for (unsigned tile = blockIdx.z; tile < down * across; tile += gridDim.z) {
+    const unsigned first = tile / (full_band * across) * full_band, in_band = tile - first * across;
+    const unsigned band = min(full_band, down - first);  // The last band can be lower.
+    const unsigned row = (first + in_band % band) * rows + blockIdx.x * Ring::rows;
+    const unsigned col = in_band / band * cols + blockIdx.y * Ring::cols;
+    work(moved_inside<Ring>({row, col}, job.plain));
   }
 }
 
 template <class Ring>
-struct RingAndOutput {
-  Ring ring;
-  OutputBoxes output[Ring::warps];
-};
-
-// Here a cluster is one block. In step 9 it is two, whose tiles lie one below the other.
-template <class Ring>
-__global__ void __launch_bounds__(threads_with_producer<Ring>)
-    matmul_persistent(GRID_CONSTANT TmaMatmul job) {
-  auto& [ring, output] = shared_memory_as<RingAndOutput<Ring>>();
-  constexpr unsigned rows = Ring::blocks * Ring::rows, cols = Ring::cols;
-  const auto down = static_cast<unsigned>((job.plain.m + rows - 1) / rows);
-  const auto across = static_cast<unsigned>((job.plain.n + cols - 1) / cols);
-  const unsigned cluster = blockIdx.x / Ring::blocks, clusters = gridDim.x / Ring::blocks;
-  ring.init(Ring::blocks * Ring::warps);
-  if (Ring::blocks > 1) sync_cluster();  // The other block's barriers must be ready too.
-
-  SliceRange slices{0, job.slices, 0};
-  unsigned stores = 0;
-  for (unsigned number = cluster; number < down * across; number += clusters) {
-    Corner corner = banded_corner(number, down, across, rows, cols);
-    corner.row += blockIdx.x % Ring::blocks * Ring::rows;
-    if (warp() == Ring::warps) {
-      produce(ring, job, corner, slices);
-    } else {
-      GroupSums<cols> group;
-      consume(ring, group, slices);
-      store_with_tma(group, job, corner, output[warp()], stores);
-    }
-    slices.number += slices.count;
-  }
-  // A block must not end while the TMA or the other block still uses its shared memory.
+__device__ void consume_my_tiles(RingAndOutput<Ring>& shared, const TmaMatmul& job) {
+  // The largest tiles leave no registers for the results, and small ones no time between slices.
+  constexpr unsigned sums = Ring::rows * Ring::cols;
+  constexpr bool stores_later = sums >= 128 * 96 && sums <= 128 * 256;
+  typename Ring::Place place;
+  Results<Ring> results(shared, job);
+  for_my_tiles<Ring>(job, [&](Corner corner) {
+    GroupSums group(shared.ring);
+    consume(shared.ring, place, job, group, job.slices, [&] {
+      if (stores_later) results.store(1);
+    });
+    if (stores_later) results.store();  // If K is short, some are left.
+    results.take(group, corner);
+    if (!stores_later) results.store();
+  });
+  if (stores_later) results.store();
   wait_for_tma_stores<0>();
-  if (Ring::blocks > 1) sync_cluster();
 }
 
 template <class Ring>
-HopperKernel persistent_kernel() {
-  return {matmul_persistent<Ring>, threads_with_producer<Ring>, sizeof(RingAndOutput<Ring>),
-          Ring::blocks};
+__global__ void __launch_bounds__(threads_with_producers<Ring>, 1)
+    matmul_persistent(GRID_CONSTANT TmaMatmul job) {
+  auto& shared = shared_memory_as<RingAndOutput<Ring>>();
+  shared.ring.init(job);
+  const bool is_cluster = job.sharing.blocks() > 1;
+  if (is_cluster) sync_cluster_relaxed();  // The other blocks' barriers must be ready too.
+
+  // The warpgroups of an SM share 512 registers per thread. The producers need few of them.
+  if (uniform(warp()) >= Ring::warps) {
+    if constexpr (Ring::rows > 64) keep_only_registers<32>();
+    typename Ring::Place place;
+    for_my_tiles<Ring>(
+        job, [&](Corner corner) { produce(shared.ring, place, job, corner, 0, job.slices); });
+  } else {
+    if constexpr (Ring::rows > 64) take_registers<Ring::rows == 128 ? 232 : 160>();
+    consume_my_tiles(shared, job);
+  }
+  if (is_cluster) sync_cluster_relaxed();  // Others may still use this block's shared memory.
 }
 
 template <class Ring>
-void launch_persistent(const Matmul& job) {
-  const TmaMatmul boxes = with_boxes(job, Ring::rows, Ring::cols / Ring::blocks);
-  static const std::size_t at_once = persistent_kernel<Ring>().clusters_at_once();
-  const std::size_t tiles = tile_count(job, Ring::blocks * Ring::rows, Ring::cols);
-  persistent_kernel<Ring>().launch(std::min(tiles, at_once), boxes);
+HopperKernel persistent_kernel(Sharing sharing) {
+  return {matmul_persistent<Ring>, threads_with_producers<Ring>, sizeof(RingAndOutput<Ring>),
+          dim3(sharing.down, sharing.across)};
+}
+
+inline void launch_persistent(const Matmul& job) {
+  static const HopperKernel kernel = persistent_kernel<WideRing>({});
+  kernel.launch_at_most_a_wave(tile_count(job, WideRing::rows, WideRing::cols),
+                               with_boxes(job, WideRing::rows, WideRing::cols));
 }

@@ -39,10 +39,10 @@ inline std::string why_no_hopper_steps(const Matmul& job) {
 
 constexpr unsigned depth = Slice<Swizzled>::depth;
 
-// Describes a matrix to the TMA, which copies boxes of `box_rows` x 64 numbers. It swizzles them as
+// Describes a matrix to the TMA, which copies boxes of it. It swizzles rows of 64 numbers as
 // step 3 does, reads zeros outside the matrix, and writes nothing there.
 inline TensorMap tensor_map(const Number* matrix, std::size_t rows, std::size_t cols,
-                            unsigned box_rows) {
+                            unsigned box_rows, unsigned box_cols = depth) {
   static const auto encode = [] {  // Finds this function of the driver, so nothing must be linked.
     void* function = nullptr;
 #if CUDART_VERSION >= 13000
@@ -53,73 +53,115 @@ inline TensorMap tensor_map(const Number* matrix, std::size_t rows, std::size_t 
     return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
   }();
   const cuuint64_t sides[] = {cols, rows}, row_bytes = cols * sizeof(Number);
-  const cuuint32_t box[] = {depth, box_rows}, element_steps[] = {1, 1};
+  const cuuint32_t box[] = {box_cols, box_rows}, element_steps[] = {1, 1};
   alignas(128) CUtensorMap map;  // With MSVC, the type alone is not aligned.
-  const CUresult status = encode(
-      &map, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 2, const_cast<Number*>(matrix), sides, &row_bytes,
-      box, element_steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-      CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  const CUresult status =
+      encode(&map, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 2, const_cast<Number*>(matrix), sides,
+             &row_bytes, box, element_steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
+             box_cols == depth ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_NONE,
+             CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   if (status != CUDA_SUCCESS) throw std::runtime_error("cuTensorMapEncodeTiled refused a matrix");
   TensorMap bytes;
   std::memcpy(&bytes, &map, sizeof bytes);
   return bytes;
 }
 
+// The tiles whose blocks load their slices together. Before step 9, each block is on its own.
+struct Sharing {
+  Sharing(unsigned down = 1, unsigned across = 1) : down(down), across(across) {
+    for (unsigned y = 0; y < down; ++y) first_column |= 1U << y;
+    for (unsigned x = 0; x < across; ++x) first_row |= 1U << (x * down);
+  }
+  [[nodiscard]] __host__ __device__ unsigned blocks() const { return down * across; }
+
+  unsigned down, across;
+  unsigned first_column = 0, first_row = 0;  // One bit per block. They are numbered down first.
+};
+
 // The parameter of each Hopper kernel.
 struct TmaMatmul {
   TensorMap a, b, c;
   Matmul plain;
-  unsigned slices;
+  unsigned slices, a_box_rows, b_box_rows;
+  Sharing sharing;
+  bool is_transposed;
 };
 
-inline TmaMatmul with_boxes(const Matmul& job, unsigned a_rows, unsigned b_rows) {
+// For tiles of `rows` x `cols`. B times the transpose of A is the transpose of C. So the steps from
+// 8 on can also compute that, and transpose their results. Their tiles then lie the other way in C.
+inline TmaMatmul with_boxes(const Matmul& job, unsigned rows, unsigned cols, Sharing sharing = {},
+                            bool is_transposed = false) {
   const std::string reason = why_no_hopper_steps(job);
   if (!reason.empty()) throw std::runtime_error("this step cannot run: " + reason);
-  constexpr unsigned c_rows = 16;  // What one warp has.
-  return {tensor_map(job.a, job.m, job.k, a_rows), tensor_map(job.b, job.n, job.k, b_rows),
-          tensor_map(job.c, job.m, job.n, c_rows), job, stopwatch::blocks_for(job.k, depth)};
+  const Matmul seen = is_transposed ? Matmul{job.b, job.a, job.c, job.n, job.m, job.k} : job;
+  const unsigned a_rows = rows / sharing.across, b_rows = cols / sharing.down;
+  constexpr unsigned warp_rows = 16;
+  return {tensor_map(seen.a, seen.m, job.k, a_rows),
+          tensor_map(seen.b, seen.n, job.k, b_rows),
+          is_transposed ? tensor_map(job.c, job.m, job.n, depth, warp_rows)
+                        : tensor_map(job.c, job.m, job.n, warp_rows),
+          seen,
+          stopwatch::blocks_for(job.k, depth),
+          a_rows,
+          b_rows,
+          sharing,
+          is_transposed};
+}
+
+inline std::size_t tile_count(const Matmul& job, unsigned rows, unsigned cols) {
+  return std::size_t{stopwatch::blocks_for(job.m, rows)} * stopwatch::blocks_for(job.n, cols);
 }
 
 // The block's dynamic shared memory, as one object. A swizzle repeats every 1024 bytes.
 template <class T>
 __device__ T& shared_memory_as() {
   extern __shared__ __align__(1024) Chunk all_shared_memory[];
-  return *reinterpret_cast<T*>(all_shared_memory);
+  return *static_cast<T*>(__cvta_shared_to_generic(uniform(shared_address(all_shared_memory))));
 }
 
 // A kernel and its resources. The blocks of a cluster run at the same time, on neighboring SMs.
 class HopperKernel {
  public:
-  HopperKernel(void (*kernel)(TmaMatmul), unsigned threads, int shared_bytes,
-               unsigned cluster_blocks = 1)
-      : kernel_(kernel), threads_(threads), shared_bytes_(shared_bytes) {
+  HopperKernel() = default;
+  HopperKernel(void (*kernel)(TmaMatmul), unsigned threads, int shared_bytes, dim3 cluster = 1)
+      : kernel_(kernel), threads_(threads), shared_bytes_(shared_bytes), cluster_(cluster) {
     CUDA_CHECK(
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
-    cluster_.id = cudaLaunchAttributeClusterDimension;
-    cluster_.val.clusterDim = {cluster_blocks, 1, 1};
+    cudaLaunchAttribute attribute = cluster_attribute();
+    const cudaLaunchConfig_t config{cluster, threads, shared_bytes_, nullptr, &attribute, 1};
+    CUDA_CHECK(cudaOccupancyMaxActiveClusters(&wave_, kernel, &config));
   }
 
-  void launch(std::size_t clusters, const TmaMatmul& job) {
-    cudaLaunchConfig_t config = config_for(clusters);
-    if (cluster_.val.clusterDim.x == 1) config.numAttrs = 0;
-    CUDA_CHECK(cudaLaunchKernelEx(&config, kernel_, job));
+  [[nodiscard]] unsigned wave() const { return wave_; }  // The clusters that can run at once.
+
+  // The grid is one row of clusters.
+  void launch(std::size_t clusters, const TmaMatmul& job) const {
+    launch_grid(stopwatch::checked_block_count(clusters * cluster_.x), job);
   }
 
-  unsigned clusters_at_once() {
-    const cudaLaunchConfig_t config = config_for(1);
-    int count = 0;
-    CUDA_CHECK(cudaOccupancyMaxActiveClusters(&count, kernel_, &config));
-    return count;
+  // blockIdx.z is the cluster, and x and y are the place within it.
+  void launch_at_most_a_wave(std::size_t clusters, const TmaMatmul& job) const {
+    launch_grid(dim3(cluster_.x, cluster_.y, std::min<std::size_t>(clusters, wave_)), job);
   }
 
  private:
-  cudaLaunchConfig_t config_for(std::size_t clusters) {
-    const unsigned blocks = stopwatch::checked_block_count(clusters * cluster_.val.clusterDim.x);
-    return {blocks, threads_, shared_bytes_, nullptr, &cluster_, 1};
+  [[nodiscard]] cudaLaunchAttribute cluster_attribute() const {
+    cudaLaunchAttribute attribute{};
+    attribute.id = cudaLaunchAttributeClusterDimension;
+    attribute.val.clusterDim = {cluster_.x, cluster_.y, 1};
+    return attribute;
   }
 
-  void (*kernel_)(TmaMatmul);
-  unsigned threads_;
-  std::size_t shared_bytes_;
-  cudaLaunchAttribute cluster_{};
+  void launch_grid(dim3 grid, const TmaMatmul& job) const {
+    cudaLaunchAttribute attribute = cluster_attribute();
+    const unsigned attributes = cluster_.x * cluster_.y > 1 ? 1 : 0;
+    const cudaLaunchConfig_t config{grid, threads_, shared_bytes_, nullptr, &attribute, attributes};
+    CUDA_CHECK(cudaLaunchKernelEx(&config, kernel_, job));
+  }
+
+  void (*kernel_)(TmaMatmul) = nullptr;
+  unsigned threads_ = 0;
+  std::size_t shared_bytes_ = 0;
+  dim3 cluster_;
+  int wave_ = 0;
 };

@@ -12,6 +12,40 @@ constexpr bool is_hopper_code = false;
 #define HOPPER_PTX(...) \
   if constexpr (is_hopper_code) asm volatile(__VA_ARGS__ : "memory")
 
+// ---- Warps ----
+
+// Tells the compiler that all lanes have this value. It can then use the warp's uniform registers,
+// where the TMA and wgmma need their operands. Otherwise it moves them there for each instruction.
+__device__ inline unsigned uniform(unsigned value) { return __shfl_sync(~0U, value, 0); }
+
+// True in one lane, which is always the same. Unlike after `lane() == 0`, values stay uniform.
+__device__ inline bool is_elected() {
+  unsigned answer = 0;
+  HOPPER_PTX(
+      "{ .reg .pred me; elect.sync _|me, 0xffffffff; selp.u32 %0, 1, 0, me; }" : "=r"(answer) :);
+  return answer != 0;
+}
+
+// One warpgroup gives up registers, so that others can take more. The counts are per thread.
+template <int Count>
+__device__ void keep_only_registers() {
+  HOPPER_PTX("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Count));
+}
+template <int Count>
+__device__ void take_registers() {
+  HOPPER_PTX("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Count));
+}
+
+// The opposite of ldmatrix. The second function transposes each matrix of 8 x 8.
+#define STMATRIX(option)                                                       \
+  HOPPER_PTX("stmatrix.sync.aligned.m8n8.x4" option                            \
+             ".shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(shared_address(row)), \
+             "r"(from[0]), "r"(from[1]), "r"(from[2]), "r"(from[3]))
+__device__ inline void stmatrix(Chunk* row, const unsigned (&from)[4]) { STMATRIX(""); }
+__device__ inline void stmatrix_transposed(Chunk* row, const unsigned (&from)[4]) {
+  STMATRIX(".trans");
+}
+
 // ---- Barriers in shared memory ----
 
 // An mbarrier completes a phase when a number of threads, and all expected bytes, have arrived.
@@ -61,6 +95,10 @@ struct alignas(64) TensorMap {
   std::uint64_t opaque[16];
 };
 
+__device__ inline void prefetch(const TensorMap& matrix) {
+  HOPPER_PTX("prefetch.tensormap [%0];" ::"l"(&matrix));
+}
+
 // Starts to copy the box at this row and column of a matrix. Its bytes arrive at the barrier.
 __device__ inline void tma_load(Chunk* to, const TensorMap& matrix, unsigned row, unsigned col,
                                 Barrier& barrier) {
@@ -70,10 +108,9 @@ __device__ inline void tma_load(Chunk* to, const TensorMap& matrix, unsigned row
       "l"(&matrix), "r"(col), "r"(row), "r"(shared_address(&barrier)));
 }
 
-// The same, to this place and this barrier in blocks 0 and 1 of the cluster.
-__device__ inline void tma_load_for_both(Chunk* to, const TensorMap& matrix, unsigned row,
-                                         unsigned col, Barrier& barrier) {
-  constexpr std::uint16_t blocks = 0b11;
+// The same, to this place and this barrier in each block of the cluster whose bit is set.
+__device__ inline void tma_load_for(std::uint16_t blocks, Chunk* to, const TensorMap& matrix,
+                                    unsigned row, unsigned col, Barrier& barrier) {
   HOPPER_PTX(
       "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
       ".multicast::cluster [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(shared_address(to)),
@@ -109,10 +146,15 @@ __device__ inline void sync_cluster() {
   HOPPER_PTX("barrier.cluster.arrive; barrier.cluster.wait;" ::);
 }
 
+// The same, but faster, because it does not wait until this thread's stores are visible.
+__device__ inline void sync_cluster_relaxed() {
+  HOPPER_PTX("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::);
+}
+
 // The same variable in the shared memory of that block of the cluster.
 template <class T>
-__device__ const T& in_block(unsigned block, const T& variable) {
-  const T* there = &variable;
+__device__ T& in_block(unsigned block, T& variable) {
+  T* there = &variable;
   HOPPER_PTX("mapa.u64 %0, %0, %1;" : "+l"(there) : "r"(block));
   return *there;
 }
@@ -128,38 +170,68 @@ __device__ inline std::uint64_t descriptor_of(const Chunk* first) {
   return address | (eight_rows << 32) | (swizzle_of_128_bytes << 62);
 }
 
-// Inline PTX must name every register, and a thread has up to 128 sums.
+// Inline PTX must name every register, and a thread has up to 128 sums. %0 and %1 are A and B.
 // clang-format off
-#define NAMES_64  "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15," \
-  "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
-#define NAMES_128 NAMES_64 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47," \
-  "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
-#define NAMES_192 NAMES_128 ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79," \
-  "%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
-#define NAMES_256 NAMES_192 ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109," \
-  "%110,%111,%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
+#define NAMES_64  "%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17," \
+  "%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,%32,%33"
+#define NAMES_80  NAMES_64  ",%34,%35,%36,%37,%38,%39,%40,%41"
+#define NAMES_96  NAMES_80  ",%42,%43,%44,%45,%46,%47,%48,%49"
+#define NAMES_112 NAMES_96  ",%50,%51,%52,%53,%54,%55,%56,%57"
+#define NAMES_128 NAMES_112 ",%58,%59,%60,%61,%62,%63,%64,%65"
+#define NAMES_144 NAMES_128 ",%66,%67,%68,%69,%70,%71,%72,%73"
+#define NAMES_160 NAMES_144 ",%74,%75,%76,%77,%78,%79,%80,%81"
+#define NAMES_176 NAMES_160 ",%82,%83,%84,%85,%86,%87,%88,%89"
+#define NAMES_192 NAMES_176 ",%90,%91,%92,%93,%94,%95,%96,%97"
+#define NAMES_208 NAMES_192 ",%98,%99,%100,%101,%102,%103,%104,%105"
+#define NAMES_224 NAMES_208 ",%106,%107,%108,%109,%110,%111,%112,%113"
+#define NAMES_240 NAMES_224 ",%114,%115,%116,%117,%118,%119,%120,%121"
+#define NAMES_256 NAMES_240 ",%122,%123,%124,%125,%126,%127,%128,%129"
 // clang-format on
 #define FRAGMENT(j) "+f"(sums[j][0]), "+f"(sums[j][1]), "+f"(sums[j][2]), "+f"(sums[j][3])
-#define SUMS_32(j) FRAGMENT(j), FRAGMENT((j) + 1), FRAGMENT((j) + 2), FRAGMENT((j) + 3)
-#define SUMS_64 SUMS_32(0), SUMS_32(4)
-#define SUMS_128 SUMS_64, SUMS_32(8), SUMS_32(12)
-#define SUMS_192 SUMS_128, SUMS_32(16), SUMS_32(20)
-#define SUMS_256 SUMS_192, SUMS_32(24), SUMS_32(28)
+#define TWO(j) FRAGMENT(j), FRAGMENT((j) + 1)
+#define SUMS_64 TWO(0), TWO(2), TWO(4), TWO(6)
+#define SUMS_80 SUMS_64, TWO(8)
+#define SUMS_96 SUMS_80, TWO(10)
+#define SUMS_112 SUMS_96, TWO(12)
+#define SUMS_128 SUMS_112, TWO(14)
+#define SUMS_144 SUMS_128, TWO(16)
+#define SUMS_160 SUMS_144, TWO(18)
+#define SUMS_176 SUMS_160, TWO(20)
+#define SUMS_192 SUMS_176, TWO(22)
+#define SUMS_208 SUMS_192, TWO(24)
+#define SUMS_224 SUMS_208, TWO(26)
+#define SUMS_240 SUMS_224, TWO(28)
+#define SUMS_256 SUMS_240, TWO(30)
 // The last five operands mean: add to the sums, and neither negate nor transpose A or B.
-#define WGMMA(cols, descriptors)                                                          \
+#define WGMMA(cols)                                                                       \
+  if constexpr (Cols == (cols))                                                           \
   HOPPER_PTX("wgmma.mma_async.sync.aligned.m64n" #cols "k16.f32.bf16.bf16 {" NAMES_##cols \
-             "}, " descriptors ", 1, 1, 1, 0, 0;" : SUMS_##cols : "l"(a),                 \
-             "l"(b))
+             "}, %0, %1, 1, 1, 1, 0, 0;" : "+l"(a),                                       \
+             "+l"(b), SUMS_##cols:)
 
 // Four warps start sums (64 x Cols) += a (64 x 16) times the transpose of b (Cols x 16). Each warp
 // has 16 rows of the sums, as fragments of 16 x 8. `a` and `b` are descriptors.
 template <unsigned Cols>
-__device__ void wgmma(float (&sums)[Cols / 8][4], std::uint64_t a, std::uint64_t b) {
-  static_assert(Cols % 64 == 0 && Cols <= 256);
-  if constexpr (Cols == 64) WGMMA(64, "%32, %33");
-  if constexpr (Cols == 128) WGMMA(128, "%64, %65");
-  if constexpr (Cols == 192) WGMMA(192, "%96, %97");
-  if constexpr (Cols == 256) WGMMA(256, "%128, %129");
+__device__ __forceinline__ void wgmma(float (*sums)[4], std::uint64_t& a, std::uint64_t& b) {
+  static_assert(Cols % 16 == 0 && Cols >= 64);
+  if constexpr (Cols > 256) {  // That is the most for one instruction.
+    std::uint64_t second_half = b + Cols / 2 * (128 / sizeof(Chunk));
+    wgmma<Cols / 2>(sums, a, b);
+    wgmma<Cols / 2>(sums + Cols / 16, a, second_half);
+  }
+  WGMMA(64);
+  WGMMA(80);
+  WGMMA(96);
+  WGMMA(112);
+  WGMMA(128);
+  WGMMA(144);
+  WGMMA(160);
+  WGMMA(176);
+  WGMMA(192);
+  WGMMA(208);
+  WGMMA(224);
+  WGMMA(240);
+  WGMMA(256);
 }
 
 __device__ inline void begin_wgmma_group() { HOPPER_PTX("wgmma.fence.sync.aligned;" ::); }

@@ -23,7 +23,7 @@ inline const std::vector<Step> steps = {
     {"tma", launch_tma, true},
     {"wgmma", launch_wgmma, true},
     {"producer warp", launch_producer_warp, true},
-    {"persistent", launch_persistent<WideRing>, true},
+    {"persistent", launch_persistent, true},
     {"clusters", launch_clusters, true},
     {"tuned", launch_tuned},
 #endif
