@@ -65,7 +65,8 @@ inline double estimated_ns(const Plan& plan, const Matmul& job) {
 // Adds the plans for tiles of Rows x Cols, and for each wider tile up to Rows x Widest.
 template <unsigned Rows, unsigned Cols, unsigned Widest>
 void add_plans(std::vector<Plan>& plans) {
-  for (const Sharing sharing : {Sharing{1, 1}, {2, 1}, {1, 2}, {2, 2}, {4, 1}, {1, 4}}) {
+  const Sharing sharings[] = {{1, 1}, {2, 1}, {1, 2}, {2, 2}, {4, 1}, {1, 4}};
+  for (const Sharing sharing : sharings) {
     constexpr unsigned most_box_rows = 256;  // The TMA's limit.
     if (Cols % (8 * sharing.down) != 0 || Cols / sharing.down > most_box_rows) continue;
     const HopperKernel kernel = persistent_kernel<ClusterRing<Rows, Cols>>(sharing);
