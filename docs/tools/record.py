@@ -30,7 +30,6 @@ import changes
 import limits
 from profilers import COUNTERS, report_in
 from results import BadFile, load
-from tables import HUGE_SHAPES
 from usage import usage_of
 
 BUILD = ROOT / "build"
@@ -77,19 +76,12 @@ def program(name: str) -> Path:
     return BUILD / ("bench" if name.startswith("bench") else "bin") / name
 
 
-def size_flags(size: str) -> list[str]:
-    return ["--size", size] if size else []
-
-
-def experiments(name: str, size: str, _: Path) -> Files:
-    stem = f"{name}-{size}" if size else name
+def experiments(name: str, _: Path) -> Files:
     # A study can print its own command line, so the paths are relative.
     result = Path("build/recorded.json")
     (ROOT / result).unlink(missing_ok=True)
-    said = run(
-        program(name).relative_to(ROOT), *size_flags(size), "--require-gpu", "--json", result
-    )
-    return {f"{stem}.txt": said.stdout, f"{stem}.json": (ROOT / result).read_text(encoding="utf-8")}
+    said = run(program(name).relative_to(ROOT), "--require-gpu", "--json", result)
+    return {f"{name}.txt": said.stdout, f"{name}.json": (ROOT / result).read_text(encoding="utf-8")}
 
 
 def output_of(name: str, command: list[str | Path], _: Path) -> Files:
@@ -125,15 +117,15 @@ def counters(report: str, scratch: Path) -> Files:
     log, text = scratch / "ncu.log", ""
     ncu = ["ncu", "--clock-control", "none", *flags.split()]
     for size in sizes:
-        run(*ncu, "--log-file", log, program(name), *size_flags(size), "--repeats", "1")
-        text += " ".join([name, *size_flags(size)]) + "\n\n"
+        run(*ncu, "--log-file", log, program(name), "--size", size, "--repeats", "1")
+        text += f"{name} --size {size}\n\n"
         text += report_in(log.read_text(encoding="utf-8"))
     return {f"{report}.txt": text}
 
 
 def printed_commands(scratch: Path) -> Files:
     """Runs the last ncu command that bench-12 prints."""
-    printed = experiments("bench-12", "", scratch)["bench-12.txt"]
+    printed = experiments("bench-12", scratch)["bench-12.txt"]
     commands = re.findall(r"(?m)^ncu ((?:.*\\\n)*.*)", printed)
     if not commands:
         raise LookupError("bench-12 printed no ncu command")
@@ -174,12 +166,8 @@ def change_part(change: changes.Change) -> Part:
 def all_parts() -> list[Part]:
     return [
         *(command_part(name, "examples", [name], program(name)) for name in EXAMPLES),
-        *(Part(name, "lessons", [name], partial(experiments, name, "")) for name in EXPERIMENTS),
-        *(Part(name, "benchmarks", [name], partial(experiments, name, "")) for name in BENCHES),
-        *(
-            Part(f"bench-09-{size}", "sizes", ["bench-09"], partial(experiments, "bench-09", size))
-            for size in HUGE_SHAPES
-        ),
+        *(Part(name, "lessons", [name], partial(experiments, name)) for name in EXPERIMENTS),
+        *(Part(name, "benchmarks", [name], partial(experiments, name)) for name in BENCHES),
         *(
             Part(cu.stem, "snippets", [], partial(snippet, cu.stem), partial(compile_snippet, cu))
             for cu in sorted(ROOT.glob("docs/snippets/*.cu"))

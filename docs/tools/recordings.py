@@ -10,18 +10,10 @@ from repository import RECORDED, SHOWN_GPU
 from results import Run, load
 
 PREFIXES = {"Kbyte": 1e3, "Mbyte": 1e6, "Gbyte": 1e9}
-# The names that these programs and kernels have in the recordings. Delete each after recording it.
-RECORDED_AS = {
-    "17-matrix-multiplication": "11-roofline",
-    "bench-17": "bench-11",
-    "transpose_plain_tiles<64>": "transpose_tiles<64, 0>",
-    "transpose_aligned_stores<64>": "transpose_tiles<64, 8>",
-}
 
 
 def recorded(program: str) -> Run:
-    file = RECORDED / SHOWN_GPU / f"{program}.json"
-    return load(file if file.exists() else file.with_stem(RECORDED_AS.get(program, program)))
+    return load(RECORDED / SHOWN_GPU / f"{program}.json")
 
 
 def recorded_text(name: str) -> Path:
@@ -37,8 +29,7 @@ def readings(report: Path, size: str, kernel: str, metric: str) -> list[float]:
     """
     flag = f"--size {re.escape(size)}" if size else ""
     run = re.search(rf"{flag}\n(?:(?: .*)?\n)*", report.read_text(encoding="utf-8"))
-    names = "|".join(map(re.escape, (kernel, RECORDED_AS.get(kernel, kernel))))
-    heading = rf"\n  (?:void )?(?:{names})\(.*\n"
+    heading = rf"\n  (?:void )?{re.escape(kernel)}\(.*\n"
     line = rf"(?:    .*\n)*?    \S*{re.escape(metric)} +(?:([^\d\s]+) +)?([\d., ]+)"
     found = re.findall(heading + line, run[0] if run else "")
     if not found:

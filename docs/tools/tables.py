@@ -16,8 +16,7 @@ from recordings import recorded, recorded_text
 from results import Row, Run
 from units import percent_text, three_digits, time_text
 
-HUGE_SHAPES = ["28001x30001", "40001x50001"]  # bench-09 is also recorded with these sizes.
-MATMUL = "17-matrix-multiplication"
+MATMUL, TENSOR_CORES = "17-matrix-multiplication", "18-tensor-cores"
 
 
 def versus(run: Run, row: Row, other: str) -> float:
@@ -28,10 +27,6 @@ def versus(run: Run, row: Row, other: str) -> float:
         return geometric_mean([one.us for one in rows if one] or [math.nan])
 
     return 100 * us(other) / us(row.id)
-
-
-def tuned_versus(run: Run, other: str) -> str:
-    return percent_text(versus(run, next(row for row in run.rows if row.id == "tuned"), other))
 
 
 @dataclass(frozen=True)
@@ -47,7 +42,6 @@ class Headline:
         """The lowest speed at each size that any program of the lesson has recorded."""
         programs = [name for name in EXPERIMENTS if name.startswith(self.lesson)]
         programs.append(f"bench-{self.lesson}")
-        programs += [f"bench-09-{size}" for size in HUGE_SHAPES if self.lesson == "09"]
         lowest: dict[str, float] = {}
         for run in map(recorded, programs):
             for row in run.rows:
@@ -64,6 +58,7 @@ HEADLINES = [
     Headline("float sum", "16", "cub"),
     Headline("row softmax", "16", "memcpy", row_id="fused"),
     Headline("fp32 matrix multiplication", "17", "cublas"),
+    Headline("bf16 matrix multiplication", "18", "cublas"),
 ]
 BASELINE_NAMES = {"cub": "CUB", "cublas": "cuBLAS", "memcpy": "`cudaMemcpy`"}
 
@@ -78,20 +73,15 @@ def goals() -> Table:
     return table
 
 
-def matmul_steps() -> Table:
-    run = recorded(MATMUL)
-    rows = run.table("matmul-steps")
+def steps(program: str, table_id: str) -> Table:
+    run = recorded(program)
+    rows = run.table(table_id)
     table = [[f"at {rows[0].size}", "time", "GFLOP/s", "speedup over the row above", "of cuBLAS"]]
     for above, row in zip([None, *rows], rows):
         speedup = f"{above.us / row.us:.2f}x" if above else ""
         of_cublas = percent_text(versus(run, row, "cublas"))
         table.append([row.name, time_text(row.us), f"{row.gflops:.0f}", speedup, of_cublas])
     return table
-
-
-def huge_transposes() -> Table:
-    rows = [[size, tuned_versus(recorded(f"bench-09-{size}"), "memcpy")] for size in HUGE_SHAPES]
-    return [["size", "speed of `tuned` compared with `memcpy`"], *rows]
 
 
 def cells_of(row: Row) -> dict[str, str]:
@@ -137,15 +127,17 @@ def scorecard() -> Table:
 
 TABLES: dict[str, Callable[[], Table]] = {
     "goals-h100": goals,
-    "huge-transposes": huge_transposes,
+    "huge-transposes": partial(measurements, "bench-09", "huge-summary"),
     "named-shapes": partial(measurements, "bench-09", "named-summary"),
-    "matmul-steps": matmul_steps,
+    "matmul-steps": partial(steps, MATMUL, "matmul-steps"),
+    "tensor-core-steps": partial(steps, TENSOR_CORES, "tensor-core-steps"),
+    "tensor-sizes": partial(measurements, "bench-18", "tensor-sizes-summary"),
     "later-steps": partial(measurements, MATMUL, "later-steps-summary"),
     "square-matrices": partial(measurements, "bench-17", "sizes-summary"),
     "against-cupti": partial(measurements, "bench-10", "against-cupti"),
     "scorecard": scorecard,
     **{f"goal-{n}": partial(measurements, f"bench-{n}", "goal") for n in ("07", "08", "17")},
-    **{f"claims-{n}": partial(claims, f"bench-{n}") for n in ("07", "08", "09", "10", "13", "16")},
+    **{f"claims-{n}": partial(claims, f"bench-{n}") for n in ("07", "08", "09", "10", "13", "16", "18")},
     "claims-11-and-17": partial(claims, "bench-11", "bench-17"),
     **{
         name: partial(table, recorded_text(report))
@@ -159,8 +151,6 @@ def files_behind(name: str) -> list[str]:
     if name in COUNTER_TABLES:
         report, _ = COUNTER_TABLES[name]
         return [f"{report}.txt"]
-    if name == "huge-transposes":
-        return [f"bench-09-{size}.json" for size in HUGE_SHAPES]
     return ["scorecard.txt"] if name == "scorecard" else []
 
 

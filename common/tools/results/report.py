@@ -72,10 +72,8 @@ def label_for(run: Run, yours: list[Run]) -> str:
 def columns_for(yours: list[Run], recorded: Path) -> list[Column]:
     """Lists the user's runs, and then the recorded ones."""
     columns = [Column(label_for(run, yours), run, is_recorded=False) for run in yours]
-    for path in sorted(recorded.glob("*/*.json")):
-        run = load(path)
-        if run.lesson == path.stem:  # Not another run of the same program, at another size.
-            columns.append(Column(f"Recorded: {run.gpu}", run, is_recorded=True))
+    for run in map(load, sorted(recorded.glob("*/*.json"))):
+        columns.append(Column(f"Recorded: {run.gpu}", run, is_recorded=True))
     return columns
 
 

@@ -12,7 +12,7 @@ from counter_tables import COUNTER_TABLES
 from excerpts import listing
 from links import dead_links
 from recordings import counter
-from tables import HUGE_SHAPES, Headline
+from tables import Headline
 from translations import first_line, problem_with, with_blocks_of
 from update_pages import problems_in, updated
 from usage import unread_files, unused_code, usage_of
@@ -79,7 +79,7 @@ class Pages(unittest.TestCase):
     def test_a_headline_counts_the_shapes_of_every_table_and_file(self):
         speeds = Headline("", "09", "memcpy").speeds()
         small, narrow, from_experiments = "64x64", "524288x200", "120001x515"
-        self.assertLessEqual({small, narrow, from_experiments, *HUGE_SHAPES}, set(speeds))
+        self.assertLessEqual({small, narrow, from_experiments, "40001x50001"}, set(speeds))
 
     def test_code_that_is_not_from_a_source_file_is_reported(self):
         self.page.write_text("```cpp\nint x;\n```\n\n<!-- listing: a.cu sum -->\n\n")
@@ -110,10 +110,10 @@ class Pages(unittest.TestCase):
 
     def test_a_recorded_file_is_read_if_a_page_quotes_it_links_it_or_has_its_table(self):
         self.page.write_text(
-            "<!-- output: changes/quoted all -->\n<!-- table: huge-transposes -->\n"
+            "<!-- output: changes/quoted all -->\n<!-- table: scorecard -->\n"
             f"[It]({quote(str(RECORDED))}/other/linked.txt)\n"
         )
-        read = ["h100/changes/quoted.txt", f"h100/bench-09-{HUGE_SHAPES[0]}.json"]
+        read = ["h100/changes/quoted.txt", "h100/scorecard.txt"]
         read += ["other/linked.txt", "other/08-transpose.json"]
         unread = ["h100/linked.txt", "other/08-transpose.txt", "other/changes/quoted.txt"]
         folder = self.page.with_name("results")
