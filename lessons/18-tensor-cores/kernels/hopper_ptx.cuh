@@ -210,7 +210,8 @@ __device__ inline std::uint64_t descriptor_of(const Chunk* first) {
              "+l"(b), SUMS_##cols:)
 
 // Four warps start sums (64 x Cols) += a (64 x 16) times the transpose of b (Cols x 16). Each warp
-// has 16 rows of the sums, as fragments of 16 x 8. `a` and `b` are descriptors.
+// has 16 rows of the sums, as fragments of 16 x 8. `a` and `b` are descriptors. They do not change,
+// but the compiler makes shorter code if it cannot know that.
 template <unsigned Cols>
 __device__ __forceinline__ void wgmma(float (*sums)[4], std::uint64_t& a, std::uint64_t& b) {
   static_assert(Cols % 16 == 0 && Cols >= 64);
