@@ -31,7 +31,7 @@ std::optional<std::string> function_that_gets(const ClockUse& use, const SourceL
   const std::string name = find(use.minus, R"((\w+))").value_or("");
   if (name.empty() || name == "self") return std::nullopt;
   const std::string in_python = R"(\b(?:def \w+\(|lambda)[^)]*)" + word(name) + ".*:";
-  const std::string in_cpp = R"(\([^"'()]*\w>*[&*]?\s+[&*]?)" + name + R"(\s*[,)])";
+  const std::string in_cpp = R"(\([^"'()]*\w>*[&*]?\s+[&*]?)" + name + R"(\s*[,)=])";
   for (std::size_t above = 0; above <= std::min(index, function_lines); ++above) {
     const std::string& line = lines[index - above];
     if (find(line, in_python) || find(line, in_cpp)) {
@@ -110,6 +110,10 @@ ClockUse clock_use(const std::vector<Frame>& frames, std::size_t nth, const Sour
     }
     if (const auto helper = function_that_gets(use, lines, index)) {
       const auto call = call_in(i + 1, *helper);
+      if (call && find(call->arguments, R"(^\s*(?:0\.?0*[fFuUlL]*)?\s*$)")) {
+        found = {};  // The time since 0 is an ordinary read, which the caller stores.
+        continue;
+      }
       if (call) add_arguments(*call, source_of(frames[i + 1].file), found);
       break;
     }

@@ -107,6 +107,17 @@ TEST_CASE("a helper function that subtracts its parameter stops the timer that i
   }
 }
 
+TEST_CASE("such a helper function starts a timer if it gets 0") {
+  for (const auto& [parameter, zero] : std::vector<std::pair<std::string, std::string>>{
+           {"long t", "0"}, {"long t", "0ULL"}, {"double t", "0.0"}, {"long t = 0", ""}}) {
+    const std::string source = stopwatch::concat(
+        "long helper(", parameter,
+        ") {\n  gettimeofday(&v, 0);\n  return (v.tv_sec * M + v.tv_usec) - t;\n}\n", "a = helper(",
+        zero, ");\nb = helper(", zero, ");\na = helper(a);\nb = helper(b);");
+    CHECK_MESSAGE(intervals_in(source, {{2, 5}, {2, 6}, {2, 7}, {2, 8}}) == "0-2 1-3 ", source);
+  }
+}
+
 TEST_CASE("a lap starts where the previous one stopped") {
   CHECK(intervals_in("last = pc()\nnow = pc()\nshow(now - last)\nlast = now", {{1}, {2}, {2}}) ==
         "0-1 1-2 ");
