@@ -196,7 +196,11 @@ class Splitter {
         waited_until_us_ = std::max(waited_until_us_, call.end_us());
         last_wait_us_ = call.end_us();
       } else if (call.kind == CallKind::other && call.us > launch_gap_us_) {
-        timeline_.add(part::host, call.start_us, call.end_us());
+        // CUDA also loads a kernel when a call such as cudaFuncSetAttribute first names it.
+        const bool loads =
+            call.id < last_first_launch &&
+            contains(records_.call_names[call.name], {"Func", "Kernel", "Symbol", "Occupancy"});
+        timeline_.add(loads ? part::loading : part::host, call.start_us, call.end_us());
       }
     }
     if (!reading_.is_events) add_host_code(UINT32_MAX, to_us_);

@@ -253,6 +253,14 @@ TEST_CASE("a first launch says what took the time, and hides no other mistake") 
   };
   says(report_of(timed(compiles)), "A library's start-up for a first launch took 9.");
   CHECK(ids_of(timed(compiles).trace()) == "first-launch ");
+  for (const std::string call :
+       {"cudaFuncGetAttributes", "cuKernelSetAttribute", "cudaGetDeviceProperties"}) {
+    const auto asks = [&](InventedProgram& p) {
+      p.call(call.c_str(), 9000), p.launch(100, p.other);
+    };
+    CHECK(ids_of(timed(asks).trace()) ==
+          (call.ends_with("Properties") ? "host-gap " : "first-launch "));
+  }
   const auto copies = [](InventedProgram& p) {
     p.copy(5000, InventedProgram::to_device), p.call("cudaMalloc", 900),
         p.call("cuLibraryLoadData", 9000), first_launch(p);
