@@ -137,7 +137,10 @@ TABLES: dict[str, Callable[[], Table]] = {
     "against-cupti": partial(measurements, "bench-10", "against-cupti"),
     "scorecard": scorecard,
     **{f"goal-{n}": partial(measurements, f"bench-{n}", "goal") for n in ("07", "08", "17")},
-    **{f"claims-{n}": partial(claims, f"bench-{n}") for n in ("07", "08", "09", "10", "13", "16", "18")},
+    **{
+        f"claims-{n}": partial(claims, f"bench-{n}")
+        for n in ("07", "08", "09", "10", "13", "16", "18")
+    },
     "claims-11-and-17": partial(claims, "bench-11", "bench-17"),
     **{
         name: partial(table, recorded_text(report))
