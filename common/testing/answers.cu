@@ -86,7 +86,7 @@ __global__ void blend_words(const unsigned* a, const unsigned* b, unsigned* out,
 
 // One warp copies and sums a tile of 32 x 32.
 __global__ void sum_rows(const int* in, int* out, std::size_t rows, std::size_t cols,
-                         unsigned pitch) {
+                         unsigned pitch, bool in_turn) {
   extern __shared__ int tile[];
   const unsigned x = threadIdx.x;
   for (std::size_t top = std::size_t{blockIdx.x} * 32; top < rows;
@@ -97,8 +97,11 @@ __global__ void sum_rows(const int* in, int* out, std::size_t rows, std::size_t 
         tile[y * pitch + x] = top + y < rows && col < cols ? in[(top + y) * cols + col] : 0;
       }
       __syncthreads();
-      for (unsigned c = 0; c < 32; ++c) tile[x * pitch + c] = sum += tile[x * pitch + c];
-      __syncthreads();
+      for (unsigned turn = 0; turn < (in_turn ? 32 : 1); ++turn) {
+        for (unsigned c = 0; c < 32 && (!in_turn || x == turn); ++c)
+          tile[x * pitch + c] = sum += tile[x * pitch + c];
+        __syncthreads();
+      }
       for (unsigned y = 0; y < 32 && top + y < rows && col < cols; ++y) {
         out[(top + y) * cols + col] = tile[y * pitch + x];
       }
@@ -120,9 +123,10 @@ __global__ void mix_ring(const unsigned* in, unsigned* out, std::size_t n) {
 }
 
 __global__ void look_up(const unsigned* in, const float* table, unsigned entries, float* out,
-                        std::size_t n) {
+                        std::size_t n, unsigned fillers) {
   __shared__ float cached[12'288];
-  for (unsigned k = threadIdx.x; k < entries; k += blockDim.x) cached[k] = table[k];
+  for (unsigned k = threadIdx.x; threadIdx.x < fillers && k < entries; k += fillers)
+    cached[k] = table[k];
   __syncthreads();
   for (std::size_t i = first_index(); i < n; i += all_threads()) out[i] = cached[in[i]];
 }
@@ -314,7 +318,7 @@ void blend(const Pixel* a, const Pixel* b, Pixel* out, std::size_t n) {
 void running_sums(const int* in, int* out, std::size_t rows, std::size_t cols) {
   const unsigned pitch = is("no-padding") ? 32 : 33;
   const unsigned blocks = is("one-block") ? 1 : blocks_for(rows, 32);
-  sum_rows<<<blocks, 32, sizeof(int) * 32 * pitch>>>(in, out, rows, cols, pitch);
+  sum_rows<<<blocks, 32, sizeof(int) * 32 * pitch>>>(in, out, rows, cols, pitch, is("one-thread"));
 }
 
 // Exercise 09. Each thread stores four consecutive floats, one at a time.
@@ -357,7 +361,9 @@ Action prepare(unsigned* cells, unsigned* spare, std::size_t n, cudaStream_t str
 // Exercise 15. It keeps the starter's 48 KiB of shared memory.
 void apply_table(const unsigned* in, const float* table, unsigned entries, float* out,
                  std::size_t n) {
-  look_up<<<blocks_for(n, 4096), is("small-blocks") ? 256 : 1024>>>(in, table, entries, out, n);
+  const unsigned threads = is("small-blocks") ? 256 : 1024;
+  look_up<<<blocks_for(n, 4096), threads>>>(in, table, entries, out, n,
+                                            is("one-thread") ? 1 : threads);
 }
 
 // Exercise 16.

@@ -45,6 +45,8 @@ constexpr const char* coalescing_hint =
     "row, and pass the data through a tile in shared memory.";
 constexpr const char* banks_hint =
     "Which banks does a warp access when each thread reads its own row of the tile?";
+constexpr const char* lanes_hint =
+    "Only a few threads of a warp add at the same time. Give each thread its own row of the tile.";
 
 void judge_speed(testing::Grader& grader, RunningSums yours) {
   grader.race(Rows({large_working_set_bytes() / 2 / (2 * sizeof(int) * 64), 64}), yours,
@@ -72,7 +74,12 @@ void judge_counts(testing::Grader& grader, RunningSums yours) {
                                      .yours = mine.bank_conflicts,
                                      .solution = best.bank_conflicts,
                                      .limit = rows.in.size() / 4,
-                                     .hint = banks_hint}});
+                                     .hint = banks_hint},
+                                    {.name = "load requests",
+                                     .yours = mine.loads,
+                                     .solution = best.loads,
+                                     .limit = rows.in.size() * 3 / 4,
+                                     .hint = lanes_hint}});
 
   const Shape large{1 << 17, 64};
   const DeviceArray<int> in(large.count()), out(large.count());

@@ -61,15 +61,23 @@ void judge_counts(testing::Grader& grader, ApplyTable yours) {
   const std::string size = concat("n = ", n);
   grader.require_full_gpu(size, call, yours, solution::apply_table,
                           {.warps_per_sm = 24, .counts_shared_memory = true});
+  const testing::Estimate mine = testing::estimate([&] { call(yours); });
+  const testing::Estimate best = testing::estimate([&] { call(solution::apply_table); });
   grader.require_counts(
       size,
       {{.name = "sectors written",
-        .yours = testing::estimate([&] { call(yours); }).stored_sectors,
-        .solution = testing::estimate([&] { call(solution::apply_table); }).stored_sectors,
+        .yours = mine.stored_sectors,
+        .solution = best.stored_sectors,
         .limit = n / 2,
         .minimum = n / 16,
-        .hint = "Keep the accesses coalesced: neighboring threads write neighboring elements."}});
-  grader.leave_to_gpu("the registers, the tail effect, and what filling the table costs");
+        .hint = "Keep the accesses coalesced: neighboring threads write neighboring elements."},
+       {.name = "load requests",
+        .yours = mine.loads,
+        .solution = best.loads,
+        .limit = best.loads * 2,
+        .hint =
+            "Let the threads of a block fill the table together, and use it for many elements."}});
+  grader.leave_to_gpu("the registers, the tail effect, and the time to fill the table");
 }
 
 void judge(testing::Grader& grader) {
