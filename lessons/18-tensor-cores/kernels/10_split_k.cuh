@@ -13,7 +13,7 @@ constexpr unsigned most_parts = 8;  // The largest cluster that every Hopper GPU
 template <class Ring>
 __device__ bool add_parts(Ring& ring, GroupSums<Ring>& group, unsigned part, unsigned parts) {
   constexpr unsigned fragments = Ring::cols / 8;
-  using Inbox = float4[fragments][32];
+  using Inbox = float4[fragments][32];  // One warp's sums. A block gets the most with 7 parts.
   static_assert((Ring::warps + most_parts / 2) * sizeof(Inbox) <= sizeof ring.stages);
   const unsigned owner = uniform(warp()) % parts, sender = (part + parts - owner) % parts;
   Inbox* inboxes = reinterpret_cast<Inbox*>(ring.stages) + uniform(warp()) / parts * (parts - 1);

@@ -1,7 +1,6 @@
 // Step 9, for Hopper: clusters of blocks whose tiles are neighbors. Two tiles that lie one below
 // the other need the same rows of B. So each block loads half of these rows, and the TMA delivers
-// them to both blocks (multicast). In the same way, tiles that lie side by side share the rows of
-// A.
+// them to both blocks (multicast). Tiles that lie side by side share the rows of A.
 #pragma once
 
 #include "8_persistent.cuh"
