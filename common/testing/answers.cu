@@ -97,7 +97,7 @@ __global__ void sum_rows(const int* in, int* out, std::size_t rows, std::size_t 
         tile[y * pitch + x] = top + y < rows && col < cols ? in[(top + y) * cols + col] : 0;
       }
       __syncthreads();
-      for (unsigned turn = 0; turn < (in_turn ? 32 : 1); ++turn) {
+      for (unsigned turn = 0; turn < (in_turn ? 32U : 1U); ++turn) {
         for (unsigned c = 0; c < 32 && (!in_turn || x == turn); ++c)
           tile[x * pitch + c] = sum += tile[x * pitch + c];
         __syncthreads();
