@@ -7,6 +7,7 @@ namespace {
 using namespace source;
 
 constexpr std::size_t function_lines = 30;  // How far a function can start above a statement.
+const std::string zero = R"(0\.?0*[fFuUlL]*)";
 
 std::string name_of(const Frame& frame) {
   return find(frame.function, R"((\w+)\W*$)").value_or(clock_names);
@@ -31,7 +32,8 @@ std::optional<std::string> function_that_gets(const ClockUse& use, const SourceL
   const std::string name = find(use.minus, R"((\w+))").value_or("");
   if (name.empty() || name == "self") return std::nullopt;
   const std::string in_python = R"(\b(?:def \w+\(|lambda)[^)]*)" + word(name) + ".*:";
-  const std::string in_cpp = R"(\([^"'()]*\w>*[&*]?\s+[&*]?)" + name + R"(\s*[,)=])";
+  const std::string in_cpp =
+      R"(\([^"'()]*\w>*[&*]?\s+[&*]?)" + name + R"(\s*(?:=\s*)" + zero + R"(\s*)?[,)])";
   for (std::size_t above = 0; above <= std::min(index, function_lines); ++above) {
     const std::string& line = lines[index - above];
     if (find(line, in_python) || find(line, in_cpp)) {
@@ -40,6 +42,14 @@ std::optional<std::string> function_that_gets(const ClockUse& use, const SourceL
     if (find(line, R"(^\w|\bdef )")) break;
   }
   return std::nullopt;
+}
+
+// True if that parameter is 0 in this call. `lines` are those of the function.
+bool gets_zero(const Statement& call, const ClockUse& use, const SourceLines& lines) {
+  if (find(call.arguments, R"(\S)"))
+    return find(call.arguments, R"(^\s*)" + zero + R"(\s*$)").has_value();
+  const std::string name = find(use.minus, R"((\w+))").value_or("");
+  return is_anywhere(lines, name, word(name) + R"(\s*=\s*)" + zero + R"(\s*[,)])");
 }
 
 // The caller of such a function says which start it means, and whether it only polls the clock.
@@ -110,7 +120,7 @@ ClockUse clock_use(const std::vector<Frame>& frames, std::size_t nth, const Sour
     }
     if (const auto helper = function_that_gets(use, lines, index)) {
       const auto call = call_in(i + 1, *helper);
-      if (call && find(call->arguments, R"(^\s*(?:0\.?0*[fFuUlL]*)?\s*$)")) {
+      if (call && gets_zero(*call, use, lines)) {
         found = {};  // The time since 0 is an ordinary read, which the caller stores.
         continue;
       }

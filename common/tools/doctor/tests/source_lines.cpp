@@ -118,6 +118,14 @@ TEST_CASE("such a helper function starts a timer if it gets 0") {
   }
 }
 
+TEST_CASE("neither a loop's variable nor another default value is taken for that 0") {
+  CHECK(intervals_in("void helper() {\n  for (auto t = now(); more();) {\n    show(now() - t);\n  "
+                     "}\n}\nhelper();",
+                     {{2, 6}, {3, 6}}) == "0-1 ");
+  CHECK(intervals_in("a = now()\ndef since(t=a): return time.time() - t\nprint(since())",
+                     {{1}, {2, 3}}) == "0-1 ");
+}
+
 TEST_CASE("a lap starts where the previous one stopped") {
   CHECK(intervals_in("last = pc()\nnow = pc()\nshow(now - last)\nlast = now", {{1}, {2}, {2}}) ==
         "0-1 1-2 ");
