@@ -1,6 +1,5 @@
 // Lesson 15: the block size matters because it changes the occupancy.
-#include "kernels/occupancy.cuh"
-#include "kernels/twice.cuh"
+#include "kernels.cuh"
 #include "timer.cuh"
 
 using namespace stopwatch;

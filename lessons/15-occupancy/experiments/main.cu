@@ -1,9 +1,5 @@
 // Lesson 15: what block size should I use?
-#include "../kernels/many_loads.cuh"
-#include "../kernels/many_registers.cuh"
-#include "../kernels/occupancy.cuh"
-#include "../kernels/twice.cuh"
-#include "../kernels/two_paths.cuh"
+#include "../kernels.cuh"
 #include "stopwatch.cuh"
 #include "stopwatch/course/conditions.hpp"
 

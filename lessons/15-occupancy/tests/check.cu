@@ -1,9 +1,6 @@
 // The emulator runs the example with n = 2053.
 // The simulation shows counts, with n = 8192.
-#include "../kernels/many_loads.cuh"
-#include "../kernels/many_registers.cuh"
-#include "../kernels/twice.cuh"
-#include "../kernels/two_paths.cuh"
+#include "../kernels.cuh"
 #include "testing/testing.cuh"
 
 using namespace stopwatch;
