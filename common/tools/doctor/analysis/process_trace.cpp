@@ -252,12 +252,14 @@ std::optional<std::uint16_t> ProcessTrace::region_of(const Reading& reading) {
   if (regions_.contains(both)) return regions_[both];
   // A compiler can copy a loop's body, and several processes can run the same code.
   const Site &start = sites[both.first], &stop = sites[both.second];
-  Region region = {.location = locate(start, stop),
-                   .start_key = key_of_start(start, stop),
-                   .stop_key = key_of(stop),
-                   .is_events = reading.is_events,
-                   .is_cpu_time = reading.is_cpu_time,
-                   .is_guessed = reading.is_guessed};
+  Region region = {
+      .location = locate(start, stop),
+      .start_key = key_of_start(start, stop),
+      .stop_key = key_of(stop),
+      .is_events = reading.is_events,
+      .is_cpu_time = reading.is_cpu_time,
+      .is_guessed = reading.is_guessed,
+      .is_in_one_list = !stop.use.object.empty() && stop.use.object == start.use.object};
   std::vector<Region>& all = summary_.regions;
   auto found = std::ranges::find_if(all, [&](const Region& other) {
     return other.start_key == region.start_key && other.stop_key == region.stop_key &&
@@ -321,7 +323,8 @@ void keep_timers(std::vector<Region>& regions) {
   std::set<std::string> starts, stops;
   for (Region* guess : guesses) {
     const bool is_lesser = guesses[0]->has_kernels() && !guess->has_kernels();
-    const bool is_lap = guess->start_key == guess->stop_key;
+    const bool is_lap =
+        guess->start_key == guess->stop_key || (guess->is_in_one_list && !is_lesser);
     const bool is_between =
         starts.contains(guess->stop_key) || (is_lesser && stops.contains(guess->start_key));
     guess->is_timer = is_lap || !is_between;

@@ -22,7 +22,7 @@ struct ClockUse {
   std::size_t frame = 0;    // The frame that does this. Those before it are helper functions.
   std::string stored_in{};  // The names of variables, with a space before and after each.
   std::string minus{};      // The same, for what is subtracted from it.
-  std::string object{};     // The timer object whose method reads the clock, if its name is known.
+  std::string object{};  // The timer object or the list that keeps the time, if its name is known.
 };
 
 struct Site {

@@ -128,6 +128,7 @@ struct Region {
   Location location{};
   std::string start_key{}, stop_key{};  // Its two ends: a call stack, or a start's variable.
   bool is_events = false, is_cpu_time = false, is_guessed = false;
+  bool is_in_one_list = false;    // One list keeps both times, as it does for a program's phases.
   bool is_running_total = false;  // One line reads the time since the same start again and again.
   bool is_timer = true;           // False if it is polled, or if it is the code between two timers.
   double last_stop_us = 0;

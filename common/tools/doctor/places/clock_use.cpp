@@ -104,12 +104,14 @@ ClockUse clock_use(const std::vector<Frame>& frames, std::size_t nth, const Sour
     return statement_at(source_of(frames[i].file), frames[i].line - 1, function, nth);
   };
   ClockUse found;
+  std::string list;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     const auto statement = call_in(i, i == 0 ? clock_names : name_of(frames[i - 1]));
     if (!statement && !found.is_stop) found = {};  // What a helper function returns is not known.
     if (!statement) break;
     const SourceLines& lines = source_of(frames[i].file);
     const std::size_t index = frames[i].line - 1;
+    list = list_of(*statement);
     bool returns = false;
     const ClockUse use = use_in(*statement, lines, returns);
     if (!found.is_stop || use.is_start || use.is_stop || is_polled(*statement)) {
@@ -131,8 +133,12 @@ ClockUse clock_use(const std::vector<Frame>& frames, std::size_t nth, const Sour
   }
   const bool is_known =
       found.is_start || found.is_stop || !found.is_timer || !found.stored_in.empty();
-  if (!is_known) return use_by_name(frames, source_of);
-  found.object = object_of(frames, found.frame, source_of);
+  if (is_known) {
+    found.object = object_of(frames, found.frame, source_of);
+  } else {
+    found = use_by_name(frames, source_of);
+  }
+  if (!found.is_stop && found.object.empty()) found.object = list;
   return found;
 }
 

@@ -191,6 +191,12 @@ inline std::optional<std::string> target_of(const Statement& statement, const So
   return find(statement.before, R"((\w+)\s*[-+:]?=(?!=)[^=]*$)");
 }
 
+// "marks" for marks.append(now()), marks[i] = now() and marks = [now()].
+inline std::string list_of(const Statement& statement) {
+  const std::string stores = R"(\.(?:append|\w+_back)\(|(?:\._\w+|\[.*\])\s*=|\s*=\s*[\[{])";
+  return find(statement.before, R"((\w+)(?:)" + stores + ")").value_or("");
+}
+
 // True if the time, or the time since a start, is only compared with a limit, and not in a test.
 inline bool is_polled(const Statement& statement) {
   if (contains(statement.before, {":=", "assert"})) return false;

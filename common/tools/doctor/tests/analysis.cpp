@@ -322,6 +322,18 @@ TEST_CASE("without the source, the code between two timers is not taken for a ti
   says(report_of(program), "No findings in 1 timed region.");
 }
 
+TEST_CASE("every phase is checked if one list keeps their time stamps") {
+  InventedProgram program;
+  program.warm_up();
+  for (int line = 1; line <= 3; ++line) {
+    program.clock(line, doctor::ClockUse{.object = "marks"});
+    program.launch(2000);
+    program.synchronize();
+  }
+  program.clock(4, doctor::ClockUse{.object = "marks"});
+  says(report_of(program), "No findings in 3 timed regions.");
+}
+
 TEST_CASE("the median, the minimum and the maximum are those of all repeats") {
   const auto code = [i = 0](InventedProgram& program) mutable {
     program.host_code(++i % 4 == 1 ? 0 : i == 998 ? 9000 : 1000);

@@ -208,6 +208,19 @@ TEST_CASE("if the source does not say, neighboring reads are a guess") {
   CHECK(intervals_in("t = now()\nprint(now() - t)\nf(now())", {{1}, {2}, {3}}) == "0-1 ");
 }
 
+TEST_CASE("the list that keeps a time stamp is named") {
+  for (const SourceLines& lines :
+       std::vector<SourceLines>{{"marks.append(time.time())"},
+                                {"marks.append((name, time.time()))"},
+                                {"marks = [time.time()]"},
+                                {"marks.push_back(Clock::now());"},
+                                {"marks[count++] = Clock::now();"},
+                                {source::simplified("marks[2] = Clock::now();")}}) {
+    const auto source = [&](auto&) -> const SourceLines& { return lines; };
+    CHECK_MESSAGE(clock_use({{1, "main", "file"}}, 0, source).object == "marks", lines[0]);
+  }
+}
+
 TEST_CASE("comments are not read as code") {
   const testing::ScratchFolder folder;
   const auto subtracted = [](const std::string& file, const char* source) {
