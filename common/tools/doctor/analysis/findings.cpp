@@ -59,6 +59,10 @@ void add_region_notes(const Region& region, Diagnosis& diagnosis) {
       notes.emplace(
           1, concat(place, " stops before the GPU work has finished, so it times the host only."));
     }
+    if (matters(median.parts_us[part::tracing], 100, median)) {
+      notes.emplace(2, concat(place, " includes ", time_text(median.parts_us[part::tracing]),
+                              " for tracing. Take your final measurement without the doctor."));
+    }
   }
   for (const auto& [kind, note] : notes) diagnosis.notes.push_back(note);
 }

@@ -57,8 +57,7 @@ class Rules {
   }
   bool add_part(const char* id, const Interval& interval, double us, double least_us) {
     // A slow first launch must not hide the mistakes that remain after a warm-up.
-    const double usual_us =
-        interval.real_us - interval.first_use_us() - interval.parts_us[part::tracing];
+    const double usual_us = interval.untraced_us() - interval.first_use_us();
     if (us < least_us || us < 0.1 * usual_us) return false;
     add(id, interval, us);
     return true;
@@ -71,7 +70,7 @@ class Rules {
     const bool is_steady = repeats_.values_us.size() >= enough_repeats && one.missed_us > 0 &&
                            one.carried_us >= 0.8 * one.missed_us;
     if (is_steady) return;
-    const double usual_us = one.real_us - one.first_use_us() - one.parts_us[part::startup];
+    const double usual_us = one.untraced_us() - one.first_use_us() - one.parts_us[part::startup];
     const bool may_stop_early = one.is_launch_or_wait || (one.is_total && one.has_events_inside);
     if (one.missed_us >= std::max(5.0, 0.05 * usual_us) && !may_stop_early) {
       add(region_.is_events ? "other-stream" : "no-sync", one, one.missed_us);
@@ -113,7 +112,8 @@ class Rules {
       add_part("page-faults", one, us[part::page_faults], 300);
     }
     // The operating system can pause the host briefly, and a framework needs time for each call.
-    const double least_us = std::max(region_.location.is_python ? 1000 : 300.0, 0.2 * one.real_us);
+    const double least_us =
+        std::max(region_.location.is_python ? 1000 : 300.0, 0.2 * one.untraced_us());
     if (one.missed_us < 0.5 * one.real_us) add_part("host-gap", one, us[part::host], least_us);
   }
 

@@ -98,6 +98,7 @@ struct Interval {
   bool starts_too_early = false;  // Earlier work was running at its start.
   bool loads_a_library = false;   // The loading came with host code, such as a compiler's.
 
+  [[nodiscard]] double untraced_us() const { return real_us - parts_us[part::tracing]; }
   [[nodiscard]] double first_use_us() const {
     return parts_us[part::loading] + parts_us[part::jit] + parts_us[part::autotuning];
   }
@@ -202,7 +203,7 @@ struct Summary {
 
 // True if `us` is at least `least_us`, and a real part of the interval.
 inline bool matters(double us, double least_us, const Interval& interval) {
-  return us >= least_us && us >= 0.1 * interval.real_us;
+  return us >= least_us && us >= 0.1 * interval.untraced_us();
 }
 
 }  // namespace doctor

@@ -96,6 +96,18 @@ TEST_CASE("a small part, and time that tracing added, is no finding") {
   }
 }
 
+TEST_CASE("time that tracing added hides no mistake, and a correct region says how much it was") {
+  const auto traced = [](const Code& code) {
+    return timed([=](InventedProgram& program) {
+      program.line("tracing 1013000 8950000");
+      program.call("cudaGetLastError", 9000);
+      code(program);
+    });
+  };
+  CHECK(ids_of(traced(first_launch).trace()) == "first-launch ");
+  says(report_of(traced(launches(1, 500))), "includes 8.95 ms for tracing");
+}
+
 TEST_CASE(
     "a clock that stops too early gets the verdict first, and a fix in the program's language") {
   says(report_text(diagnosis_of(timed_kernel(false)), false),

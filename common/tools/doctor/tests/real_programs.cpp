@@ -164,6 +164,8 @@ TEST_CASE("the same holds in PyTorch, Triton, CuPy and JAX") {
     for (auto& [key, run] : runs)
       key.second ? check_fixed(run.get(), 600) : check_program(key.first, run.get());
   }
+  // The fix is in the program's framework, whichever others are installed.
+  CHECK(contains(Run(program, "no-sync.cupy", false).outcome.output, "cupy.cuda.Device()"));
 }
 
 TEST_CASE("a program that uses CUPTI itself gets a clear message") {

@@ -45,10 +45,15 @@ std::vector<std::filesystem::path> loaded_libraries() {
 
 // The report gives its fixes in the words of the program's framework.
 void record_frameworks() {
+  // A folder's name alone is not enough: an environment can be named "torch" too.
+  const std::pair<const char*, const char*> signs[] = {{"jaxlib", "-packages/jaxlib/"},
+                                                       {"torch", "/libtorch_python."},
+                                                       {"cupy", "/cupy/_core/"},
+                                                       {"numba", "/numba/_dispatcher."}};
   std::set<std::string> packages;
   for (const std::string path : loaded_libraries()) {
-    for (const std::string package : {"jaxlib", "torch", "cupy", "numba"}) {
-      if (path.find("/" + package + "/") != std::string::npos) packages.insert(package);
+    for (const auto& [package, sign] : signs) {
+      if (path.find(sign) != std::string::npos) packages.insert(package);
     }
   }
   for (const std::string& package : packages) recording->file.add("package", package);
