@@ -22,6 +22,8 @@ struct Graders : testing::ScratchFolder {
            R"(for target; do :; done; test -e "exercises/$target" -o -e "host/$target")");
     script("exercises/grade-1", "echo Verdict: passed");
     script("exercises/grade-2", "echo Hint: think; echo Verdict: too slow; exit 1");
+    script("exercises/grade-11", "echo Hint: guess; echo Verdict: too slow; exit 1");
+    script("host/grade-11-on-host", "echo Hint: cause; echo Verdict: too many loads; exit 1");
     script("exercises/grade-4", "exit 0");  // As if the reader's code had called exit(0).
     for (const std::string number : {"5", "6", "7", "9", "10"}) {
       script("exercises/grade-" + number, "echo Verdict: no usable GPU; exit 3");
@@ -66,6 +68,10 @@ TEST_CASE("exercise-NN ends with its verdict, and fails only for a wrong or slow
   Graders::expect("8-h", 1, "Hint: That thread accessed memory outside", "wrong: the emulator");
   Graders::expect("9-i", 1, "Stopped", "wrong: a barrier in divergent code");
   Graders::expect("10-j", 0, "There is no usable GPU", "passed on the CPU emulator");
+  Graders::expect(
+      "11-k", 1,
+      "longest.\nThe CPU emulator, which models a T4, counted too many loads.\nHint: cause",
+      "too slow");
 }
 
 TEST_CASE("progress lists every verdict, and never fails") {

@@ -49,6 +49,15 @@ Grade run_grader(const Build& build, const std::string& folder, const std::strin
   return grade;
 }
 
+// A time does not show why an answer is slow, so its hint is a guess. A count shows the cause.
+Grade with_counted_cause(Grade slow, const Grade& counted) {
+  if (!counted.verdict.starts_with("too many")) return slow;
+  slow.details = slow.details.substr(0, slow.details.rfind("Hint: ")) +
+                 "The CPU emulator, which models a T4, counted " + counted.verdict + ".\n" +
+                 counted.details.substr(counted.details.rfind("Hint: "));
+  return slow;
+}
+
 Grade grade_lesson(const Build& build, const std::string& lesson) {
   const std::string grader = "grade-" + lesson.substr(0, lesson.find('-'));
   const auto on_emulator = [&] { return run_grader(build, "host", grader + "-on-host"); };
@@ -61,6 +70,7 @@ Grade grade_lesson(const Build& build, const std::string& lesson) {
   }
 
   Grade on_gpu = run_grader(build, "exercises", grader);
+  if (on_gpu.verdict.starts_with("too slow")) return with_counted_cause(on_gpu, on_emulator());
   if (on_gpu.code != passed && on_gpu.code != no_gpu) return on_gpu;
   Grade grade = on_emulator();
   // A GPU often does not detect a load just outside an array. The emulator's sanitizers do.
