@@ -122,6 +122,16 @@ __global__ void mix_ring(const unsigned* in, unsigned* out, std::size_t n) {
   if (i < n) out[i] = in[(i + n - 1) % n] + 3 * in[i] + 5 * in[(i + 1) % n];
 }
 
+__global__ void mix_ring_in_one_block(unsigned* even, unsigned* odd, std::size_t n) {
+  for (int step = 0; step < 100; ++step) {
+    const unsigned* from = step % 2 == 0 ? even : odd;
+    for (std::size_t i = threadIdx.x; i < n; i += blockDim.x) {
+      (step % 2 == 0 ? odd : even)[i] = from[(i + n - 1) % n] + 3 * from[i] + 5 * from[(i + 1) % n];
+    }
+    __syncthreads();
+  }
+}
+
 __global__ void look_up(const unsigned* in, const float* table, unsigned entries, float* out,
                         std::size_t n, unsigned fillers) {
   __shared__ float cached[12'288];
@@ -171,6 +181,24 @@ __global__ void add_pieces(const float* a, const float* b, std::size_t n, float*
   atomicAdd(&total, sum);
   __syncthreads();
   if (threadIdx.x == 0) atomicAdd(result, total);
+}
+
+// Each thread has 4 x 4 results. It loads their prices from global memory.
+__global__ void find_cheapest(const float* prices, float* out, std::size_t n) {
+  const std::size_t top = blockIdx.y * 64 + threadIdx.y, left = blockIdx.x * 64 + threadIdx.x;
+  float best[16];
+  for (std::size_t k = 0; k < n; ++k) {
+    float a[4], b[4];
+    for (std::size_t i = 0; i < 4; ++i) {
+      a[i] = prices[min(top + 16 * i, n - 1) * n + k];
+      b[i] = prices[k * n + min(left + 16 * i, n - 1)];
+    }
+    for (int i = 0; i < 16; ++i) best[i] = fminf(k == 0 ? INFINITY : best[i], a[i / 4] + b[i % 4]);
+  }
+  for (std::size_t i = 0; i < 16; ++i) {
+    const std::size_t row = top + i / 4 * 16, col = left + i % 4 * 16;
+    if (row < n && col < n) out[row * n + col] = best[i];
+  }
 }
 
 }  // namespace
@@ -342,6 +370,8 @@ double time_filter_us(std::vector<float>& samples,
 
 // Exercise 14. It creates its graph in the first frame.
 Action prepare(unsigned* cells, unsigned* spare, std::size_t n, cudaStream_t stream) {
+  if (is("one-block"))
+    return [=] { mix_ring_in_one_block<<<1, 1024, 0, stream>>>(cells, spare, n); };
   return [=, executable = cudaGraphExec_t{}]() mutable {
     if (executable == nullptr) {
       cudaGraph_t graph = nullptr;
@@ -378,6 +408,11 @@ void dot(const float* a, const float* b, std::size_t n, float* result) {
   if (is("shared-atomics")) return add_pieces<<<1024, 256>>>(a, b, n, result, 1 << 14, true);
   add_products<<<1024, 256>>>(a, b, n, result,
                               is("early-return") ? Sum::early_return : Sum::shuffles);
+}
+
+// Exercise 17.
+void cheapest_trips(const float* prices, float* out, std::size_t n) {
+  find_cheapest<<<dim3(blocks_for(n, 64), blocks_for(n, 64)), dim3(16, 16)>>>(prices, out, n);
 }
 
 // Exercise 18. The grader refuses these layouts before it multiplies.

@@ -55,7 +55,7 @@ void judge_speed(testing::Grader& grader, RunningSums yours) {
                .when_near = concat(banks_hint,
                                    " Also check that each thread has several loads in "
                                    "flight at the same time."),
-               .near_percent = 15,
+               .near_percent = 25,
                .pass_percent = 70});
 }
 

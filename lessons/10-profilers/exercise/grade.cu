@@ -41,7 +41,8 @@ void judge_speed(testing::Grader& grader, Gaps yours) {
       {.when_far =
            "One kernel takes most of the time. Find it with a profiler, and look at its grid size.",
        .when_near = "Profile it again, and look at the copies too. Is every stage necessary?",
-       .near_percent = 50});
+       .near_percent = 50,
+       .pass_percent = 80});
 }
 
 void judge_counts(testing::Grader& grader, Gaps yours) {

@@ -87,10 +87,10 @@ void judge_counts(testing::Grader& grader, Prepare yours) {
                                        .minimum = 1,
                                        .hint = graph_hint}});
 
-  // The problem is too small to fill a GPU, but it is too large for a few warps.
+  // The problem is too small to fill a GPU, but it is too large for one block.
   const auto call = [](Prepare prepare) { Ring(16'384, prepare).frame(); };
   grader.require_full_gpu("n = 16384", call, yours, solution::prepare,
-                          {.sms = 1, .warps_per_sm = 8});
+                          {.sms = 4, .warps_per_sm = 8});
   grader.leave_to_gpu("the launch overhead, and how long a fused kernel takes");
 }
 

@@ -53,6 +53,9 @@ struct Flights : testing::Trial<float> {
 constexpr const char* reuse_hint =
     "Give each thread a square of results, such as 4 x 4. For each k, load its values into two "
     "small arrays first, and then combine every pair.";
+constexpr const char* shared_hint =
+    "Keep the starter's slices in shared memory, so that a block loads each price from global "
+    "memory only once.";
 constexpr const char* layout_hint =
     "Do consecutive threads load consecutive floats? If they do, use each loaded value for more "
     "results.";
@@ -81,6 +84,11 @@ void judge_counts(testing::Grader& grader, Search yours) {
                                         .solution = best.loads,
                                         .limit = best.loads * 3 / 2,
                                         .hint = reuse_hint},
+                                       {.name = "global memory requests",
+                                        .yours = mine.requests,
+                                        .solution = best.requests,
+                                        .limit = best.requests * 4,
+                                        .hint = shared_hint},
                                        {.name = "bytes loaded per result",
                                         .yours = mine.loaded_bytes / results,
                                         .solution = best.loaded_bytes / results,
