@@ -131,7 +131,7 @@ COUNTER_TABLES: dict[str, tuple[str, Callable[[Path], Table]]] = {
     "conversion-traffic": ("07-traffic-ncu", conversion_traffic),
     "predicted-and-counted": ("08-counters-ncu", predicted_and_counted),
     "split-sectors": ("09-counters-ncu", split_sectors),
-    "block-order": ("09-order-ncu", block_order),
+    "block-order": ("09-counters-ncu", block_order),
     "empty-tiles": ("09-counters-ncu", empty_tiles),
     "slow-kernel-counters": ("12-counters-ncu", slow_kernel_counters),
     "sum-counters": ("16-counters-ncu", sum_counters),

@@ -29,13 +29,8 @@ COUNTERS = {
     ),
     "09-counters-ncu": (
         "09-transpose-any-shape",
-        ["8191x8193", "16777259x3"],
-        f"-k regex:^transpose_(plain_tiles|aligned_stores|tall)$ {SUMMED} {TRAFFIC},{STORES}",
-    ),
-    "09-order-ncu": (
-        "09-transpose-any-shape",
-        ["120001x515"],
-        f"-k transpose_aligned_stores --metrics {TRAFFIC}",
+        ["8191x8193", "120001x515", "16777259x3"],
+        f"-k regex:^transpose_(plain_tiles|aligned_stores|tall)$ --metrics {READ},{STORES}",
     ),
     "16-counters-ncu": (
         "16-reduction",
