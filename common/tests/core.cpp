@@ -30,7 +30,7 @@ ProcessList driver_with(unsigned processes, std::size_t entry_bytes) {
 }
 
 std::vector<std::size_t> lanes(std::size_t first, std::size_t gap) {
-  std::vector<std::size_t> elements(warp_lanes);
+  std::vector<std::size_t> elements(32);
   for (std::size_t lane = 0; lane < elements.size(); ++lane) elements[lane] = first + lane * gap;
   return elements;
 }

@@ -81,19 +81,23 @@ else:
 # Each includes the comment above it. clang-format gives every top-level function this layout.
 ABOVE = r"(?m)^(?:(?://(?! ----)|template).*\n)*"
 FUNCTION = re.compile(
-    ABOVE + r"(?:inline|static|__global__|__device__|__host__|\[\[)[^(=\n]* (?!__)(\w+)\("
+    ABOVE + r"(?:inline|static|__global__|__device__|__host__|\[\[)[^(=\n]*"
+    r"(?:(?<=__launch_bounds__)\(.*\)\n +)? (?!__)(\w+)\("
     r"(?:.*\}\n|.*\n(?:[ #].*\n|\n)*\}\n)\n?"
 )
-CONSTANT = re.compile(ABOVE + r"constexpr [\w:]+ (\w+) = [^=;\n]*;.*\n")
+CONSTANT = re.compile(ABOVE + r"(?:constexpr [\w:]+|using) (\w+) = [^=;\n]*;.*\n")
 
 
 def without_unused(source: str, change: str) -> str:
-    """Removes repeated #includes, and definitions that neither the code nor the change names."""
+    """Removes repeated #includes and namespaces, and what neither the code nor the change names."""
     for kind in (FUNCTION, CONSTANT):
         for definition in reversed(list(kind.finditer(source))):
             rest = source[: definition.start()] + source[definition.end() :]
             if not re.search(rf"\b{definition[1]}\b", re.sub(r'//.*|".*?"', "", rest + change)):
                 source = rest
+    source = re.sub(
+        r"(?m)^\}  // (namespace \w+)\n((?:(?://|#include).*\n|\n)*)\1 \{\n", r"\2", source
+    )
     included, lines = set(TIMER.read_text(encoding="utf-8").splitlines()), []
     for line in source.splitlines():
         if not (line.startswith("#include <") and line in included):
@@ -148,6 +152,7 @@ def lesson_cells(lesson: Path) -> list[Cell]:
     title = page_part(lesson, r"\A# (.*?)$")
     prediction = page_part(lesson, r"^(\*\*Predict.*?)^## ")
     idea = page_part(lesson, r"^## The idea\n(.*?)^## ")
+    idea = re.sub(r"(?s)\n### Steps [^\n]*Hopper.*", "", idea)  # The example lacks these steps.
     if lesson.name == DOCTOR_LESSON:
         idea = re.sub(r"(?s)```sh\n.*?```\n\n", "", idea)  # The notebook has a cell for that.
     answer = page_part(lesson, r"^(\*\*Answers? to the prediction.*?)^##")

@@ -41,8 +41,9 @@ COUNTERS = {
 
 
 def report_in(log: str) -> str:
-    """The log of ncu, without its progress messages, and without repeats of the same launch."""
-    report = re.sub(r"(?m)^(==|\[).*\n", "", log)
+    """The log of ncu, without its messages and rulers, and without repeats of the same launch."""
+    report = re.sub(r"(?m)^(==|\[| +(--|Section:|Warning: Data coll)).*\n", "", log)
+    report = re.sub(r"(?m)^  Note: .*\n(.+\n)*", "", report)
     if not report.strip():
         raise LookupError(f"ncu profiled no kernel:\n{log}")
     first_entries: dict[str, str] = {}  # An entry's first line names the kernel and its grid.

@@ -8,8 +8,6 @@
 
 namespace stopwatch {
 
-inline constexpr int warp_lanes = 32;
-
 // Global memory is accessed in 32-byte sectors. Counts the sectors that a warp touches when each
 // lane accesses one index in `elements`. The array must start at a sector boundary.
 inline int sectors_touched(const std::vector<std::size_t>& elements, std::size_t element_bytes) {

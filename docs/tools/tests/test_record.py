@@ -95,7 +95,7 @@ class Recording(unittest.TestCase):
         )
 
     def test_a_report_has_each_launch_once_and_a_log_without_one_is_an_error(self):
-        log = "==PROF== Connected\n  a (1)\n    7\n\n  a (1)\n    8\n\n  a (2)\n    9\n\n"
+        log = "==PROF== Connected\n  a (1)\n    ---\n    7\n\n  a (1)\n    8\n\n  a (2)\n    9\n\n"
         self.assertEqual(report_in(log), "  a (1)\n    7\n\n  a (2)\n    9\n\n")
         with_nvtx = "  a\n\n    NVTX\n    7\n\n  b\n\n    NVTX\n    8\n\n"
         self.assertEqual(report_in(with_nvtx), "  a\n    NVTX\n    7\n\n  b\n    NVTX\n    8\n\n")
