@@ -37,11 +37,12 @@ std::vector<Shape> random_shapes() {
 // Shapes on both sides of each limit where tuned changes kernels. The speed could drop there.
 // 102 and 103 are no such limit, but stored result files have those rows to compare with.
 std::vector<Shape> boundary_shapes() {
-  using any_shape::max_long_cols, any_shape::max_tall_cols, any_shape::max_wide_rows;
+  using any_shape::max_long_cols, any_shape::max_tall_cols, any_shape::max_wide_rows,
+      any_shape::min_huge_side;
   std::vector<Shape> shapes;
-  for (const std::size_t short_side :
-       std::vector<std::size_t>{1, max_tall_cols, max_tall_cols + 1, 102, 103, max_wide_rows,
-                                max_wide_rows + 1, max_long_cols, max_long_cols + 1}) {
+  for (const std::size_t short_side : std::vector<std::size_t>{
+           1, max_tall_cols, max_tall_cols + 1, 102, 103, max_wide_rows, max_wide_rows + 1,
+           max_long_cols, max_long_cols + 1, min_huge_side - 1, min_huge_side + 1}) {
     const std::size_t long_side = (50'000'000 / short_side) | 1;
     shapes.insert(shapes.end(), {{long_side, short_side}, {short_side, long_side}});
   }
