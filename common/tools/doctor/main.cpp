@@ -1,4 +1,6 @@
 // stopwatch-doctor: runs a CUDA program, and reports what its timing really measured.
+#include <fcntl.h>
+
 #include <csignal>
 #include <cstdio>
 #include <fstream>
@@ -129,6 +131,16 @@ void survive_failed_writes() {
 #endif
 }
 
+// The next file to be opened, such as the GPU's device file, would take the place of a closed
+// standard stream, and get the report. The program still finds that stream closed.
+void hold_closed_streams() {
+#ifdef __linux__
+  for (int stream = 0; stream <= 2; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR | O_CLOEXEC);
+  }
+#endif
+}
+
 // Returns why there is nothing to report, or an empty string.
 std::string why_not_traced(const doctor::Summary& summary) {
   if (summary.calls > 0) return "";
@@ -140,7 +152,7 @@ std::string why_not_traced(const doctor::Summary& summary) {
 
 // Returns false if the text was lost. A reader that has stopped, such as head, does not want it.
 bool print_report(const std::string& text) {
-  return std::fputs(text.c_str(), stderr) >= 0 || errno == EPIPE || errno == EBADF;
+  return std::fputs(text.c_str(), stderr) >= 0 || errno == EPIPE;
 }
 
 doctor::Examination read_saved_trace(const std::string& name) try {
@@ -226,6 +238,7 @@ int fail(int code, const std::string& message, const Command& arguments) {
 
 int main(int argc, char** argv) {
   const Command arguments(argv + 1, argv + argc);
+  hold_closed_streams();
   try {
     const Request request = parse(arguments);
     if (!request.help && !request.version) return run_doctor(request);
