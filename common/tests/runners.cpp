@@ -88,6 +88,14 @@ TEST_CASE("progress lists every verdict, and never fails") {
   }
 }
 
+TEST_CASE("progress shows no hints, so it does not run the emulator for a slow answer") {
+  NEEDS_LINUX();
+  const Graders graders;
+  script("host/grade-11-on-host", "touch ran");
+  CHECK(Graders::run("run-exercises", {"list", "11-k"}).output.c_str() == Contains("too slow"));
+  CHECK(!std::filesystem::exists("ran"));
+}
+
 TEST_CASE("check counts each outcome, and says what it left out and why") {
   NEEDS_LINUX();
   const Graders graders;

@@ -41,12 +41,20 @@ Grade read_grade(const runners::Outcome& run) {
   return {failed, "wrong: the emulator found an error", said + hint, true};
 }
 
+std::string grader_of(const std::string& lesson) {
+  return "grade-" + lesson.substr(0, lesson.find('-'));
+}
+
 Grade run_grader(const Build& build, const std::string& folder, const std::string& target) {
   const runners::Outcome built = build.make(target);
   if (built.code != 0) return {not_built, "does not compile", built.output};
   Grade grade = read_grade(runners::run({"./" + folder + "/" + target}));
   if (contains(built.output, "warning")) grade.details.insert(0, built.output);
   return grade;
+}
+
+Grade grade_on_emulator(const Build& build, const std::string& lesson) {
+  return run_grader(build, "host", grader_of(lesson) + "-on-host");
 }
 
 // A time does not show why an answer is slow, so its hint is a guess. A count shows the cause.
@@ -59,20 +67,17 @@ Grade with_counted_cause(Grade slow, const Grade& counted) {
 }
 
 Grade grade_lesson(const Build& build, const std::string& lesson) {
-  const std::string grader = "grade-" + lesson.substr(0, lesson.find('-'));
-  const auto on_emulator = [&] { return run_grader(build, "host", grader + "-on-host"); };
   if (!build.has_toolkit) {
-    Grade grade = on_emulator();
+    Grade grade = grade_on_emulator(build, lesson);
     if (grade.code == not_built)
       grade.verdict +=
           ". If the code is valid CUDA, see docs/checks.md for what the emulator supports";
     return grade;
   }
 
-  Grade on_gpu = run_grader(build, "exercises", grader);
-  if (on_gpu.verdict.starts_with("too slow")) return with_counted_cause(on_gpu, on_emulator());
+  Grade on_gpu = run_grader(build, "exercises", grader_of(lesson));
   if (on_gpu.code != passed && on_gpu.code != no_gpu) return on_gpu;
-  Grade grade = on_emulator();
+  Grade grade = grade_on_emulator(build, lesson);
   // A GPU often does not detect a load just outside an array. The emulator's sanitizers do.
   if (on_gpu.code == passed) return grade.stopped_by_sanitizer ? grade : on_gpu;
 
@@ -84,7 +89,10 @@ Grade grade_lesson(const Build& build, const std::string& lesson) {
 }
 
 int grade_one(const Build& build, const std::string& lesson) {
-  const Grade grade = grade_lesson(build, lesson);
+  Grade grade = grade_lesson(build, lesson);
+  if (grade.verdict.starts_with("too slow")) {
+    grade = with_counted_cause(grade, grade_on_emulator(build, lesson));
+  }
   const bool fails = grade.code != passed && grade.code != not_judged;
   std::printf("%s", grade.details.c_str());
   if (fails) std::printf("Edit lessons/%s/exercise/exercise.cu, and try again.\n", lesson.c_str());
